@@ -61,10 +61,14 @@ impl PlanSet {
         self.plans.iter().flat_map(|pending| &pending.origins).any(|origin| origin.symbol == symbol)
     }
 
-    /// Whether a scenario of the handler with this name sends a request.
+    /// Whether a scenario sends a request to the handler with this name, or to the route with this method and path.
     pub fn sends_request_to(&self, symbol: &str) -> bool {
         let sends = |pending: &&Pending| pending.plan.scenario().is_some_and(|it| matches!(it.act, Term::Request(_)));
-        self.plans.iter().filter(sends).flat_map(|pending| &pending.origins).any(|origin| origin.symbol == symbol)
+        let start = format!("{symbol} ");
+        self.plans.iter().filter(sends).any(|pending| {
+            pending.origins.iter().any(|origin| origin.symbol == symbol)
+                || pending.plan.rows.iter().any(|row| row.label.starts_with(&start))
+        })
     }
 
     /// Adds a row to the plan with the same call, or starts a plan. A finished row replaces a draft of the same call.

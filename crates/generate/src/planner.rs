@@ -90,8 +90,8 @@ impl<'a> Planner<'a> {
         } else {
             let (calls, cases): (Vec<_>, Vec<_>) = all.into_iter().partition(|need| matches!(need, Need::Call { .. }));
             cases.iter().for_each(|need| self.meet(need, None));
-            if self.kinds.contains(&TestKind::Interaction) {
-                let wanted = Wanted { kind: TestKind::Interaction, gaps: &[], served: &[] };
+            for &kind in [TestKind::Request, TestKind::Interaction].iter().filter(|kind| self.kinds.contains(kind)) {
+                let wanted = Wanted { kind, gaps: &[], served: &[] };
                 self.add_scenarios(needs, scenarios, chosen, &wanted);
             }
             calls.iter().for_each(|need| self.meet(need, None));
@@ -175,7 +175,15 @@ impl<'a> Planner<'a> {
                 true => is_untested || is_called || has_gap,
                 false => is_untested && !covered.enters(resolver, function),
             };
-            if !(chosen.is_named(id) || is_lacking && deserves_test(code, id)) {
+            let is_meant = match wanted.kind {
+                TestKind::Request => scenarios.has_open_route(function),
+                _ => {
+                    chosen.is_named(id)
+                        || is_lacking && deserves_test(code, id)
+                        || scenarios.has_open_inner_route(function)
+                }
+            };
+            if !is_meant {
                 continue;
             }
             let site = TestSite {
@@ -185,7 +193,7 @@ impl<'a> Planner<'a> {
                 span: resolver.program.spans(file)[id].name,
             };
             let planned = scenarios.plan(function, &site, is_untested, wanted, &mut self.plan_set, &mut covered);
-            if let Some(reason) = planned.err().filter(|_| is_untested) {
+            if let Some(reason) = planned.err().filter(|_| is_untested && wanted.kind != TestKind::Request) {
                 self.draft_or_decline(function, &site, reason);
             }
         }

@@ -15,7 +15,7 @@ use itertools::Itertools;
 use lacuna_ir::{FuncKey, NodeKey};
 use lacuna_language::behaviour::MockStyle;
 
-use super::executor::{self, Execution, ExecutionContext, Goal, PathEnd, Value};
+use super::executor::{self, Execution, ExecutionContext, Goal, PathEnd};
 use super::explore::{Attempt, SearchHistory, explore};
 use super::inputs::{self, Addition, Call, Catalog, Choice, Choices, MAX_SPELLED_LENGTH, Signature, Slot};
 use super::names::Names;
@@ -57,8 +57,6 @@ pub struct Trial {
     /// The values around each limit that the site's value was compared with. `None` if a branch also depended on
     /// something computed from that value.
     pub compared_with: Option<Vec<Choice>>,
-    /// What each path returns, if it returns.
-    pub results: Vec<Option<Value>>,
 }
 
 /// Why a value could not be passed to the function under test.
@@ -294,11 +292,7 @@ impl Search<'_> {
                 || executions.iter().any(|execution| execution.used_stubs.contains(slot))
         });
         let call = if choices.len() < given { self.call(&choices, slot).unwrap_or(call) } else { call };
-        let result = |execution: &Execution| {
-            if let PathEnd::Returns(result) = &execution.end { Some(result.clone()) } else { None }
-        };
-        let results = executions.iter().map(result).collect();
-        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with, results }
+        Trial { outcome, call, is_direct, is_last, crashes, may_fail, choices, failures, compared_with }
     }
 
     /// The changes to try next, best first: to the inputs that decided branches (the last one first), to the objects

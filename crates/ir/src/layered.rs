@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{Named, Sym, Term};
+use super::{Literal, Named, Sym, Term};
 
 /// An HTTP request that is served in process, without a network. As a term, its value is the response's status.
-/// As the call of a scenario, its result is an object with the fields `status` and `body`, which holds JSON.
+/// As the call of a scenario, its result is an object with the field `status`, and at most one of `body`, which holds
+/// JSON, `text`, which is the whole body, `view` and `redirect`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HttpRequest {
     pub harness: Harness,
@@ -17,6 +18,41 @@ pub struct HttpRequest {
     pub headers: Vec<(String, String)>,
     /// The JSON body, made only of literals, lists and records.
     pub body: Option<Term>,
+    pub plugins: Plugins,
+}
+
+impl HttpRequest {
+    /// A request with nothing but its method.
+    pub fn new(harness: Harness, server: Term, method: &'static str) -> Self {
+        let (url, query, headers, body, plugins) = Default::default();
+        HttpRequest { harness, server, method, url, query, headers, body, plugins }
+    }
+}
+
+/// What a test has to install in the application on which it mounts a router.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plugins {
+    pub json: Option<JsonMapper>,
+    /// The names of the authentication providers, each of which accepts every request. `None` is the default provider.
+    pub providers: Vec<Option<String>>,
+    /// The user of the request, if the handler reads it.
+    pub principal: Option<Principal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JsonMapper {
+    /// Handles only the classes for which the compiler has generated a serializer.
+    Generated,
+    Reflective,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Principal {
+    Named(String),
+    /// A token with these claims.
+    Token(Vec<(String, Literal)>),
+    /// An object of one of the project's classes.
+    Own(Term),
 }
 
 /// How a test sends a request to the server value of an [`HttpRequest`].
@@ -24,6 +60,8 @@ pub struct HttpRequest {
 pub enum Harness {
     /// The server is a controller, around which the framework's test kit builds an application.
     Controller,
+    /// The server is a controller of a reactive framework, to which a test client binds.
+    ReactiveController,
     /// The server is an application, which a test client can call.
     Application,
     /// The server is a router, which the test must mount on an application.

@@ -41,7 +41,7 @@ pub use generation::{
 };
 pub use ids::{Anchor, FileId, FuncId, FuncKey, Key, NodeId, NodeKey, TypeId, TypeKey, VarId, VarKey};
 pub use layer::Layer;
-pub use layered::{Harness, Helper, HttpRequest, Stage};
+pub use layered::{Harness, Helper, HttpRequest, JsonMapper, Plugins, Principal, Stage};
 pub use marks::Mark;
 pub use node::{BinaryOp, Jump, Literal, Node, Nodes, Shape, UnaryOp};
 pub use plan::{

@@ -339,7 +339,12 @@ impl Term {
             | Term::HelperCall(_)
             | Term::Injected(..)
             | Term::Duration { .. } => {}
-            Term::Request(request) => visit(&mut request.server),
+            Term::Request(request) => {
+                visit(&mut request.server);
+                if let Some(crate::Principal::Own(user)) = &mut request.plugins.principal {
+                    visit(user);
+                }
+            }
             Term::Repeated { item: only, .. }
             | Term::AddressOf(only)
             | Term::Property { receiver: only, .. }

@@ -8,6 +8,7 @@ use lacuna_ir::text::Span;
 use lacuna_ir::{Habit, Harness, Profile, Requirement, SourceFile, Sym, TestFileEdit, TestPlan};
 
 use super::collaborators::Mocking;
+use super::serving::{ControllerKit, RouterKit};
 use super::{Layout, Project};
 
 pub trait TestWriter: Sync {
@@ -45,9 +46,14 @@ pub trait TestWriter: Sync {
         Mocking { stubs_every_call: false, matches_arguments: true }
     }
 
-    /// Whether a scenario of a handler that annotations declare can send a request, instead of calling the handler.
-    fn sends_requests(&self, _: &Profile) -> bool {
-        false
+    /// What a scenario has for sending a request to a handler that annotations declare. Without it, it calls the handler.
+    fn controller_kit(&self, _: &Profile) -> Option<ControllerKit> {
+        None
+    }
+
+    /// What a scenario has for sending a request to a handler that is written inside its route's registration.
+    fn router_kit(&self, _: &Profile) -> Option<RouterKit> {
+        None
     }
 
     /// The library that a module lacks for request tests of the kind `harness`, or `None` if it lacks nothing.

@@ -1,7 +1,7 @@
 //! How NestJS, Express, Fastify and Hono pass a request to a handler and send its response.
 
 use lacuna_ir::Harness;
-use lacuna_language::serving::{AnnotatedHandler, NO_SERVING, Reply, RequestPart, Serving, status_named};
+use lacuna_language::serving::{AnnotatedHandler, NO_SERVING, Reply, RequestPart, Sent, Serving, status_named};
 
 pub static SERVING: Serving = Serving {
     harness,
@@ -11,7 +11,7 @@ pub static SERVING: Serving = Serving {
         ("Headers", RequestPart::Header),
         ("Body", RequestPart::Body),
     ],
-    status,
+    sent: |handler| status(handler).map(Sent::Data),
     changes_json: |name| ["Exclude", "Expose", "Transform"].contains(&name),
     has_plain_bodies: true,
     reply,
@@ -25,7 +25,7 @@ const PLAIN_DECORATORS: [&str; 7] = ["Controller", "Delete", "Get", "HttpCode", 
 fn status(handler: &AnnotatedHandler) -> Option<u16> {
     // Swagger's decorators only describe a route.
     let is_plain = |name: &str| PLAIN_DECORATORS.contains(&name) || name.starts_with("Api");
-    let own = |wanted: &str| handler.annotations.iter().find(|annotation| annotation.0 == wanted).map(|it| it.1);
+    let own = |wanted: &str| handler.annotations.iter().find(|annotation| annotation.0 == wanted).map(|it| &it.1);
     let mut names = handler.annotations.iter().map(|annotation| annotation.0).chain(handler.neighbours.iter().copied());
     if !names.all(is_plain) || own("Controller")?.contains("host") {
         return None;

@@ -19,7 +19,7 @@ use crate::inputs::Choice;
 /// Words in the name of a function that rejects most inputs, or that needs something which a unit test does not have.
 const RISKY_WORDS: &str = "parse decode decrypt deserialize unmarshal verify validate check assert require must ensure \
     load read open connect dial fetch send post request execute exec query lookup resolve invoke call scan listen serve \
-    start run sleep wait await block exit throw fatal panic current context env getenv from authenticate sign";
+    start run sleep wait await block exit throw fatal panic current context env getenv from authenticate sign init";
 
 /// The names of functions that look something up by a string, and fail for one that a test has made up.
 const LOOKUPS: [&str; 7] = ["of", "value_of", "for_name", "get_instance", "of_pattern", "url", "uri"];

@@ -48,7 +48,10 @@ impl PathExecutor<'_> {
     pub(super) fn precondition_error(&mut self, node: NodeKey, path: &str, message: &[Value]) -> Value {
         let text = match message {
             [maker] if maker.data.is_function() => {
-                self.as_message(true, |this| this.call_back(node, maker, Vec::new())).unwrap_or_default()
+                match self.as_message(true, |this| this.call_back(node, maker, Vec::new())) {
+                    Err(super::Exit::Throw(own)) => return own,
+                    text => text.unwrap_or_default(),
+                }
             }
             [text] => text.clone(),
             _ => Value::default(),

@@ -183,7 +183,7 @@ impl PathExecutor<'_> {
         match (self.node(node), self.resolver.symbol(node)) {
             _ if self.environment_variable(node).is_some() => false,
             (_, Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_))) => true,
-            (Node::Name { .. }, Some(Symbol::Library(_))) => true,
+            (Node::Name { .. }, Some(Symbol::Library(_))) => !self.is_member_of_part(node),
             (Node::Name { .. }, _) => self.is_required_statically(node),
             (Node::Member { object, .. }, Some(Symbol::Library(_))) => self.is_static(node.to(*object)),
             _ => false,

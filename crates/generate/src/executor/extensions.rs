@@ -2,12 +2,14 @@
 //! property accessors and overloaded operators.
 
 use lacuna_ir::{
-    BinaryOp, FuncId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Sym, VarId, VarKey,
+    BinaryOp, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Sym, TypeKey, VarId,
+    VarKey,
 };
 use lacuna_language::accessor_name;
 use lacuna_language::library::{Family, Operation, Scope, Sequence};
 use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, simple_name};
 
+use super::scopes::converted_source;
 use super::{Data, Exit, Flow, PathExecutor, Source, Value};
 use crate::inputs::Choice;
 
@@ -46,7 +48,9 @@ impl PathExecutor<'_> {
     pub(super) fn implied_receiver(&self, node: NodeKey) -> Option<(Value, Sym)> {
         let &Node::Name { name, binding: None } = self.node(node) else { return None };
         let this = self.has_extensions(node).then(|| self.this())?;
-        if self.is_known_extension(node, name) {
+        // Without a receiver, as in a companion object, `run` is the function of that name.
+        let has_receiver = !matches!(this.data, Data::Unknown);
+        if has_receiver && self.is_known_extension(node, name) || self.is_member_of_part(node) {
             return Some((this, name));
         }
         let is_plain = this.data.is_mock()
@@ -57,6 +61,13 @@ impl PathExecutor<'_> {
             || (self.resolver.semantics(node.file).builtin)(&name).is_some()
             || self.resolver.import_of(node.file, name).is_some();
         (is_plain && !is_free).then_some((this, name))
+    }
+
+    /// Whether `node` is a bare name for a member of the implicit receiver, and that is a part of a handler's exchange.
+    pub(super) fn is_member_of_part(&self, node: NodeKey) -> bool {
+        let &Node::Name { name, binding: None } = self.node(node) else { return false };
+        let has_member = |kind| self.library.function(&format!("{kind}.{name}")).is_some();
+        self.has_extensions(node) && self.this().data.exchange_part().is_some_and(has_member)
     }
 
     /// Executes a property's getter. Returns `None` for `object.property`, which is read like any other member.
@@ -79,14 +90,17 @@ impl PathExecutor<'_> {
         self.invoke(getter, this, None, Vec::new()).map(Some)
     }
 
-    pub(super) fn runs_setter(&self, target: NodeKey, field: VarKey) -> bool {
-        let code = self.resolver.code(field.file);
-        let declared = &self.resolver[field];
-        let is_its_setter = |id: FuncId| {
-            (code[id].kind, code[id].name, code[id].parent) == (FunctionKind::Setter, declared.name, declared.parent)
-                && field.to(id) != target.to(self.resolver.code(target.file).owner(target.id))
-        };
-        declared.modifiers.contains(Modifiers::GUARDED) && code.function_ids().any(is_its_setter)
+    /// The setter that an assignment to `target`, a property of a class, runs. Inside that setter there is none.
+    pub(super) fn setter_of(&self, target: NodeKey, class: Option<TypeKey>, name: Sym) -> Option<FuncKey> {
+        let resolver = self.resolver;
+        let class = class.filter(|class| resolver.semantics(class.file).extensions.is_some())?;
+        let mut functions =
+            resolver.ancestors(class).flat_map(|ty| resolver[ty].functions.iter().map(move |&id| ty.to(id)));
+        let setter = functions.find(|&it| (resolver[it].kind, resolver[it].name) == (FunctionKind::Setter, name))?;
+        let code = resolver.code(target.file);
+        code.scopes(Parent::Function(code.owner(target.id)))
+            .all(|scope| target.to(scope) != setter.to(Parent::Function(setter.id)))
+            .then_some(setter)
     }
 
     /// The result of an operator that is a method call, such as `list + item`. Returns `None` for a built-in operator.
@@ -177,12 +191,19 @@ impl PathExecutor<'_> {
         let Some(family) = holder.data.family().filter(|_| self.has_extensions(node)) else { return Ok(None) };
         if let Some(constant) = holder.data.object().and_then(|object| object.constant.get()).filter(|_| name == "name")
         {
-            return Ok(Some(Data::Text(self.resolver[constant].name.as_str().into()).from(holder.source)));
+            return Ok(Some(Data::Text(self.resolver[constant].name.as_str().into()).from(converted_source(holder))));
         }
         match self.library.method(family, &getter_name(name)) {
             None | Some(Operation::Returns(_) | Operation::AlwaysReturns(_)) => Ok(None),
             Some(operation) => self.apply(node, operation, std::slice::from_ref(holder)).map(Some),
         }
+    }
+
+    /// What assigning a property of a library's value does, if the library table follows its setter.
+    pub(super) fn library_setter(&self, node: NodeKey, holder: &Value, name: Sym) -> Option<Operation> {
+        let family = holder.data.family().filter(|_| self.has_extensions(node))?;
+        let operation = self.library.method(family, &accessor_name(name, FunctionKind::Setter))?;
+        matches!(operation, Operation::InAmbient(_)).then_some(operation)
     }
 
     /// Whether `node` reads a property that the workspace declares in the type `owner`.

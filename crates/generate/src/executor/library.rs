@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::{Node, NodeId, NodeKey, Sym};
 use lacuna_language::behaviour::ErrorStyle;
-use lacuna_language::library::{Exchange, Family, Operation, Sequence};
+use lacuna_language::library::{Exchange, Family, Operation, Scope, Sequence};
 use lacuna_semantic::eval::{Evaluator, Value as Folded};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
 
@@ -136,6 +136,8 @@ impl PathExecutor<'_> {
             return self.on_exchange(node, name, operation, false, args);
         }
         let code = self.resolver.code(node.file);
+        // The arguments that the language passes to a delegate have no expressions.
+        let args = if operation == Operation::Scope(Scope::DeferredValue) { &[] } else { args };
         let takes_names = operation == Operation::Sequence(Sequence::Join);
         let args = args.iter().map(|&arg| if takes_names { code.unnamed(arg) } else { arg }).collect_vec();
         let operands = [vec![receiver], self.arguments(node, &args)?].concat();

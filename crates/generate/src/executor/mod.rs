@@ -44,6 +44,7 @@ mod promises;
 mod publishers;
 mod recipes;
 mod required;
+mod route_blocks;
 mod routes;
 mod scenario;
 mod scopes;

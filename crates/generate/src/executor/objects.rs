@@ -275,6 +275,9 @@ impl PathExecutor<'_> {
             if holder.data.is_absent() {
                 return self.fail(node, holder);
             }
+            if let Some(setter) = self.library_setter(node, holder, name) {
+                return self.apply(node, setter, &[holder.clone(), value]).map(drop);
+            }
             // Any field can be set on a library error. Reading it back results in an unknown value.
             let is_same_request = holder.data.exchange_part().is_some() && value.data.exchange_part().is_some();
             if !is_same_request && !matches!(holder.data, Data::Error { sentinel: None, .. }) {
@@ -289,8 +292,10 @@ impl PathExecutor<'_> {
             Some(Symbol::Function(accessor)) if self.semantics.typing.erased => {
                 return self.set_through(node, holder, accessor, value);
             }
+            Some(Symbol::Function(_) | Symbol::Var(_)) if let Some(setter) = self.setter_of(node, object.ty, name) => {
+                self.invoke(setter, Some(holder.clone()), None, vec![value])?;
+            }
             Some(Symbol::Function(_)) => drop(self.may_fail(node)),
-            Some(Symbol::Var(field)) if self.runs_setter(node, field) => drop(self.may_fail(node)),
             Some(Symbol::Var(field))
                 if let Some(inner) =
                     self.resolver[field].parent.as_type().and_then(|ty| self.embedded(object, field.to(ty))) =>

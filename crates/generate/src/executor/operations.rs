@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, Modifiers, Node, NodeKey, UnaryOp};
-use lacuna_language::library::{Family, Operation};
+use lacuna_language::library::{Family, Operation, Publishing};
 use lacuna_semantic::cases::errors;
 use rustc_hash::FxBuildHasher;
 
@@ -65,6 +65,9 @@ impl PathExecutor<'_> {
                     rest.to_vec()
                 };
                 super::aggregates::joined(&items, &operands[..1]).unwrap_or(Data::Opaque(Family::Text))
+            }
+            Operation::Publishes(how @ (Publishing::Awaits(_) | Publishing::AwaitsAll)) => {
+                return self.await_publisher(node, how, first);
             }
             Operation::Publishes(how) => Data::Publisher(node, how, operands.into()),
             Operation::Identity => Data::Identity,

@@ -5,12 +5,17 @@
 //! members.findById(7).map(View::of).switchIfEmpty(Mono.error(missing))
 //! ```
 
-use lacuna_ir::{FuncKey, NodeKey};
+use lacuna_ir::{FuncKey, NodeKey, PrimitiveKind};
 use lacuna_language::behaviour::Nullability;
-use lacuna_language::library::{Family, Publishing};
+use lacuna_language::library::{Family, Publishing, Structure};
 use lacuna_semantic::resolve::{Resolver, Ty};
 
+use super::structures::structure;
 use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
+
+const TUPLE: Structure =
+    Structure { name: "Tuple", checked: &[], has_properties: false, builders: &[], elements: None };
+const TUPLE_MEMBERS: [&str; 6] = ["getT1", "getT2", "getT3", "getT4", "getT5", "getT6"];
 
 /// How a test waits for what a function publishes.
 pub struct Subscription {
@@ -22,17 +27,15 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// `None` if the function returns no publisher, or if its test could not use a result that may be null.
+    /// `None` if the function returns no publisher.
     pub fn of(resolver: &Resolver, function: FuncKey) -> Option<Subscription> {
         let behaviour = resolver.program.language(function.file).behaviour;
         let Ty::Foreign(path, args) = resolver.result(function) else { return None };
         let (methods, list) = (behaviour.collaborators.subscription)(&path)?;
         let result = list.map_or(args.first()?.clone(), |list| Ty::Foreign(list.into(), args.clone()));
-        (behaviour.nullability == Nullability::Unchecked).then_some(Subscription {
-            methods,
-            result,
-            is_single: list.is_none(),
-        })
+        let null = resolver.primitive(function.file, PrimitiveKind::Null);
+        let result = if behaviour.nullability == Nullability::Enforced { Ty::any_of([result, null]) } else { result };
+        Some(Subscription { methods, result, is_single: list.is_none() })
     }
 }
 
@@ -48,6 +51,18 @@ impl PathExecutor<'_> {
         })
     }
 
+    /// Waits for a publisher inside the code under test.
+    pub(super) fn await_publisher(&mut self, node: NodeKey, how: Publishing, publisher: &Value) -> Flow {
+        let mut items = self.subscribe(node, publisher)?;
+        self.note_branch_input(publisher, Vec::new());
+        match (how, items.len()) {
+            (Publishing::AwaitsAll, _) => Ok(Data::list(items).from(Source::Computed(publisher.source.slot()))),
+            (_, 1) => Ok(items.remove(0)),
+            (Publishing::Awaits(true), 0) => Ok(Data::Null.from(publisher.source)),
+            _ => self.fail(node, publisher),
+        }
+    }
+
     /// The values that a publisher emits. `user` is the call that subscribes.
     fn subscribe(&mut self, user: NodeKey, publisher: &Value) -> Flow<Vec<Value>> {
         self.step()?;
@@ -56,6 +71,18 @@ impl PathExecutor<'_> {
         };
         let items = match (how, &operands[..]) {
             (Publishing::Just, items) => items.to_vec(),
+            (Publishing::JustPresent, [given]) => {
+                let value =
+                    if given.data.is_function() { self.call_back(node, given, Vec::new())? } else { given.clone() };
+                match &value.data {
+                    Data::Optional(inner) => inner.iter().map(|inner| (**inner).clone()).collect(),
+                    Data::Unknown => {
+                        return Err(Exit::Lost(format!("what {} publishes is not known", self.quote(node))));
+                    }
+                    data => Vec::from_iter((!data.is_absent()).then_some(value.clone())),
+                }
+            }
+            (Publishing::Zip, operands) => self.zipped(node, operands)?,
             (Publishing::Elements, [all]) if let Some(items) = all.data.items() => items,
             (Publishing::Fails, [error]) => {
                 let error =
@@ -79,6 +106,30 @@ impl PathExecutor<'_> {
         }
     }
 
+    fn zipped(&mut self, node: NodeKey, operands: &[Value]) -> Flow<Vec<Value>> {
+        let (sources, combine) = match operands {
+            [sources @ .., last] if last.data.is_function() => (sources, Some(last)),
+            sources => (sources, None),
+        };
+        let mut columns = Vec::new();
+        for source in sources {
+            columns.push(self.subscribe(node, source)?);
+            // The later sources may be cancelled before they have done their work.
+            if columns.last().is_some_and(Vec::is_empty) {
+                return Ok(Vec::new());
+            }
+        }
+        let mut emitted = Vec::new();
+        for row in 0..columns.iter().map(Vec::len).min().unwrap_or_default() {
+            let values = columns.iter().map(|column| column[row].clone());
+            emitted.push(match combine {
+                Some(function) => self.call_back(node, function, values.collect())?,
+                None => structure(&TUPLE, TUPLE_MEMBERS.into_iter().zip(values).collect()).computed(),
+            });
+        }
+        Ok(emitted)
+    }
+
     /// The values that an operator emits, given the `items` of its `source` and its other operands.
     fn transformed(
         &mut self,
@@ -96,6 +147,11 @@ impl PathExecutor<'_> {
         let other = match (how, rest) {
             (Publishing::Collects, []) => return Ok(vec![Data::list(items).from(from_source)]),
             (Publishing::HasAny, []) => return Ok(vec![Data::Bool(!items.is_empty()).from(from_source)]),
+            (Publishing::First, []) => return Ok(items.into_iter().take(1).collect()),
+            (Publishing::OrElse, [maker]) if items.is_empty() && maker.data.is_function() => {
+                let made = self.call_back(node, maker, Vec::new())?;
+                return self.subscribe(node, &made);
+            }
             (Publishing::Then, []) => return Ok(Vec::new()),
             (Publishing::OrElse, [_]) if !items.is_empty() => return Ok(items),
             (Publishing::OrElse | Publishing::Then, [other]) => {
@@ -109,7 +165,8 @@ impl PathExecutor<'_> {
         for item in items {
             let result = self.call_back(node, other, vec![item.clone()])?;
             match how {
-                Publishing::Map => emitted.push(result),
+                Publishing::MapPresent if result.data.is_absent() => {}
+                Publishing::Map | Publishing::MapPresent => emitted.push(result),
                 Publishing::FlatMap => emitted.extend(self.subscribe(node, &result)?),
                 Publishing::Filter if !self.holds(&result) => {}
                 _ => emitted.push(item),

@@ -1,17 +1,54 @@
 //! Executes the library functions that work on any value or run a block, such as `takeIf`, `to` and `runCatching`.
 
-use lacuna_ir::{BinaryOp, NodeKey, PrimitiveKind, sym};
+use lacuna_ir::{BinaryOp, NodeKey, Parent, PrimitiveKind, sym};
 use lacuna_language::behaviour::Sample;
-use lacuna_language::library::{Family, Scope};
+use lacuna_language::library::{Family, Scope, TextEdit};
 use lacuna_semantic::resolve::Ty;
 
 use super::sequences::pair;
-use super::{Data, Exit, Flow, PathExecutor, Point, Value};
+use super::{Data, Exit, Flow, NOT_A_NUMBER, PathExecutor, Point, Source, Value};
+use crate::inputs::Choice;
 
-/// The names of the hidden fields of an outcome and of a range. No program can spell them.
+/// The names of the hidden fields of an outcome, a delegate and a range. No program can spell them.
 const RESULT: &str = "<result>";
 const FAILURE: &str = "<failure>";
+const DEFERRED: &str = "<deferred>";
 const RANGE: &str = "<range>";
+
+const WAITING_SCOPES: [&str; 3] = ["coroutineScope", "withContext", "runBlocking"];
+
+/// The edited string, if it and the other operands are known.
+fn edited(edit: TextEdit, text: &Data, rest: &[Value]) -> Option<String> {
+    let text = text.text().filter(|text| text.is_ascii())?;
+    let first = &rest.first()?.data;
+    let count = || first.number().filter(|count| (0.0..1000.0).contains(count)).map(|count| count as usize);
+    // A character is held as a number.
+    let spelled = |data: &Data| match *data {
+        Data::Int(code) => u8::try_from(code).ok().filter(u8::is_ascii).map(|code| char::from(code).to_string()),
+        _ => data.text().map(String::from),
+    };
+    let split =
+        |from_start: bool, count: usize| match text.split_at(if from_start { count } else { text.len() - count }) {
+            (start, end) if from_start => (start, end),
+            (start, end) => (end, start),
+        };
+    Some(match edit {
+        TextEdit::Pad(at_start) => {
+            let filler = rest.get(1).map_or(Some(" ".into()), |filler| spelled(&filler.data))?;
+            let padding = filler.repeat(count()?.saturating_sub(text.len()));
+            if at_start { padding + text } else { format!("{text}{padding}") }
+        }
+        TextEdit::Take(from_start) => split(from_start, count()?.min(text.len())).0.into(),
+        TextEdit::Drop(from_start) => split(from_start, count()?.min(text.len())).1.into(),
+        TextEdit::Strip(true) => text.strip_prefix(first.text()?).unwrap_or(text).into(),
+        TextEdit::Strip(false) => text.strip_suffix(first.text()?).unwrap_or(text).into(),
+        TextEdit::Side { is_start, is_last } => {
+            let delimiter = spelled(first).filter(|_| rest.len() == 1)?;
+            let sides = if is_last { text.rsplit_once(&delimiter) } else { text.split_once(&delimiter) };
+            sides.map_or(text, |(start, end)| if is_start { start } else { end }).into()
+        }
+    })
+}
 
 /// An object of a library's class, of which only one hidden field is known.
 fn holder(field: &str, value: Value) -> Value {
@@ -22,6 +59,11 @@ fn holder(field: &str, value: Value) -> Value {
 
 fn held(holder: &Value, field: &str) -> Option<Value> {
     holder.data.object()?.field(sym(field))
+}
+
+/// The source of a value that is made from `original` and has another type, so a test cannot name it by the same constant.
+pub fn converted_source(original: &Value) -> Source {
+    if original.source.is_constant() { Source::Constant(None) } else { original.source }
 }
 
 /// A number as a float or, without its fraction, as an integer. It is known only in the range that all such types have.
@@ -43,8 +85,26 @@ impl PathExecutor<'_> {
             }
             (Scope::OrEmpty, [value]) => Ok(self.or_empty(node, value)),
             (Scope::ToInteger | Scope::ToFloat, [number]) => {
-                Ok(converted(&number.data, function == Scope::ToFloat).from(number.source))
+                Ok(converted(&number.data, function == Scope::ToFloat).from(converted_source(number)))
             }
+            (Scope::IntegerOrNull, [text]) => Ok(self.integer_or_null(text)),
+            (Scope::OrNull, [optional]) if let Some(mut inner) = optional.data.items() => {
+                self.note_branch_input(optional, Vec::new());
+                Ok(inner.pop().unwrap_or(Data::Null.from(optional.source)))
+            }
+            (Scope::Edits(edit), [text, rest @ ..]) => {
+                let source = Source::Computed(operands.iter().find_map(|operand| operand.source.slot()));
+                Ok(edited(edit, &text.data, rest)
+                    .map_or(Data::Opaque(Family::Text), |it| Data::Text(it.into()))
+                    .from(source))
+            }
+            (Scope::Defers, [.., block]) => Ok(holder(DEFERRED, block.clone())),
+            // Only a logger is usually deferred in this way, so the block is not followed.
+            (Scope::DeferredValue, [delegate, ..]) if held(delegate, DEFERRED).is_some() => Ok(Value::default()),
+            (Scope::Joins, [result]) if self.is_in_waiting_scope(node) && !matches!(result.data, Data::Foreign(_)) => {
+                Ok(result.clone())
+            }
+            (Scope::Launches, [.., block]) if self.is_in_waiting_scope(node) => self.call_back(node, block, Vec::new()),
             (Scope::Pair, [first, second]) => Ok(pair(first.clone(), second.clone())),
             (Scope::Part(at), [pair]) => {
                 Ok(pair.data.items().and_then(|parts| parts.get(at).cloned()).unwrap_or_default())
@@ -79,6 +139,30 @@ impl PathExecutor<'_> {
             return Ok(Some(Data::Bool(false).computed()));
         }
         self.compare(node, BinaryOp::LessOrEqual, [value.clone(), end]).map(Some)
+    }
+
+    /// Whether a call stands in a block that waits for the coroutines which it starts, and no error is being
+    /// caught. The error of a coroutine does not reach a `catch` around its start.
+    fn is_in_waiting_scope(&self, call: NodeKey) -> bool {
+        let code = self.resolver.code(call.file);
+        let waits = |scope| {
+            let Parent::Function(block) = scope else { return false };
+            let callee = self.resolver.passed_to(call.to(block)).and_then(|(outer, _)| code.callee(outer.id));
+            callee.and_then(|it| code[it].last_name()).is_some_and(|name| WAITING_SCOPES.contains(&name.as_str()))
+        };
+        self.trace.catching.is_empty() && code.scopes(Parent::Function(code.owner(call.id))).any(waits)
+    }
+
+    fn integer_or_null(&mut self, text: &Value) -> Value {
+        let Some(digits) = text.data.text() else { return Value::default() };
+        let number = digits.parse::<i32>().ok();
+        self.note_branch_input(text, vec![Choice::Text(if number.is_some() { NOT_A_NUMBER } else { "7" }.into())]);
+        match number {
+            Some(number) => Data::Int(number.into()).constant(),
+            // The number may fit a wider type.
+            None if digits.parse::<i64>().is_ok() => Value::default(),
+            None => Data::Null.constant(),
+        }
     }
 
     fn or_empty(&mut self, node: NodeKey, value: &Value) -> Value {

@@ -67,6 +67,7 @@ pub struct Trace {
     /// What the code found out about its inputs, in order.
     pub facts: Vec<(Slot, super::Fact)>,
     pub(super) tasks: super::concurrency::Tasks,
+    pub routing: super::route_blocks::RoutingTrace,
     pub exchange: super::exchange::ExchangeTrace,
     pub ambient: Option<super::AmbientUse>,
     pub served: super::routes::Served,

@@ -10,7 +10,7 @@ use lacuna_semantic::resolve::{Arguments, Ty};
 use super::{BuildResult, InputBuilder, Optionality, Recipe, Slot};
 use crate::names::Names;
 
-/// A constructor with more parameters than this may get its arguments by name.
+/// A constructor with more parameters than this gets its arguments by name.
 const MAX_POSITIONAL: usize = 3;
 
 impl InputBuilder<'_> {
@@ -84,19 +84,16 @@ impl InputBuilder<'_> {
         Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
     }
 
-    /// Whether a scenario names its arguments: those of a test fixture, and those of a constructor whose numbers a
-    /// reader could not tell apart.
+    /// Whether a scenario names its arguments: those of a test fixture, and those of a constructor with so many
+    /// that a reader could not tell them apart.
     fn needs_argument_names(&self, function: FuncKey) -> bool {
         let declared = &self.resolver[function];
         let params = || declared.params.iter().map(|&param| function.to(param));
-        let is_bare =
-            |param: &VarKey| self.resolver.var_ty(*param).core().kind().is_some_and(|it| it != PrimitiveKind::Text);
-        let has_many_numbers = params().count() > MAX_POSITIONAL && params().filter(is_bare).count() > 1;
         let is_fixture = self.resolver.program.role(function.file).is_test_code();
         self.catalog.is_for_scenarios
             && self.resolver.semantics(function.file).extensions.is_some()
             && params().all(|param| !self.resolver[param].modifiers.contains(Modifiers::VARIADIC))
-            && (is_fixture || declared.kind == FunctionKind::Constructor && has_many_numbers)
+            && (is_fixture || declared.kind == FunctionKind::Constructor && params().count() > MAX_POSITIONAL)
     }
 
     /// The type of a parameter. An untyped one accepts anything, unless the variable that holds its function has a

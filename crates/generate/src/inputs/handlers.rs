@@ -100,10 +100,11 @@ fn library_type(path: &str) -> Ty {
 }
 
 impl InputBuilder<'_> {
-    /// Whether the value being built is itself an argument of a scenario's call.
+    /// Whether the value being built is itself an argument, or the receiver, of a scenario's call.
     pub(super) fn is_argument_of_scenario(&self) -> bool {
         let is_argument = |slot| (0..MAX_OWN_ARGUMENTS + MAX_HANDLER_ARGUMENTS).any(|at| Slot::CALL.part(at) == slot);
-        self.catalog.is_for_scenarios && matches!(self.open[..], [(slot, _)] if is_argument(slot))
+        self.catalog.is_for_scenarios
+            && matches!(self.open[..], [(slot, _)] if is_argument(slot) || slot == Slot::RECEIVER)
     }
 
     /// The part of a handler's exchange that has this kind. The writer knows how to create one of the type `ty`.

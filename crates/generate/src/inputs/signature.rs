@@ -169,7 +169,9 @@ fn may_inherit_protection(names: Names, method: FuncKey) -> bool {
     resolver.ancestors(class).any(|ty| {
         let Some(Ty::Foreign(base, _)) = resolver.supertypes(ty).first().cloned() else { return false };
         let whole = text(ty.file, resolver.program.spans(ty.file)[ty.id].whole);
-        let mut rests = whole.split(simple_name(base)).skip(1);
+        let mentions =
+            whole.match_indices(simple_name(base)).filter(|(at, _)| !whole[..*at].ends_with(char::is_alphanumeric));
+        let mut rests = mentions.map(|(at, name)| &whole[at + name.len()..]);
         rests.any(|rest| {
             rest.starts_with('(') || rest.starts_with('<') && rest.lines().next().is_some_and(|it| it.contains(">("))
         })

@@ -25,7 +25,7 @@ use lacuna_ir::{
 use lacuna_semantic::index::{Endpoint, Index};
 use lacuna_semantic::resolve::Callee;
 pub use payload::url;
-pub use request::{carrier, route_annotation, serving};
+pub use request::{carrier, harness, route_annotation, serving};
 
 use super::inputs::Shared;
 use super::names::Names;

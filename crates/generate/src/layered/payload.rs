@@ -1,16 +1,13 @@
-//! The data in a request and in a response.
+//! The data in a request.
 
 use std::sync::LazyLock;
 
-use lacuna_ir::{FuncKey, Function, FunctionKind, Literal, Modifiers, Node, PlanType, PrimitiveKind, Term};
-use lacuna_language::behaviour::Sample;
-use lacuna_language::library::Family;
+use lacuna_ir::{Literal, Modifiers, PlanType, PrimitiveKind, Term};
 use lacuna_semantic::resolve::{Resolver, Ty, Variant, simple_name};
 use regex::{Captures, Regex};
 
-use crate::executor::{Data, Value};
+use crate::executor::Data;
 use crate::inputs::Recipe;
-use crate::names::Names;
 
 /// How deeply the objects of a body may nest.
 const MAX_DEPTH: usize = 3;
@@ -93,46 +90,5 @@ pub fn sample(resolver: &Resolver, ty: &Ty, depth: usize) -> Term {
         }
         _ if depth == 0 => record(Vec::new()),
         _ => Term::untyped(Literal::Null),
-    }
-}
-
-/// Whether a handler's result of this type is only the body of the response. A library's wrapper, such as
-/// `ResponseEntity`, is not, because it may also set the status.
-pub fn is_data(names: Names, ty: &Ty) -> bool {
-    match ty.core() {
-        Ty::Foreign(path, _) => {
-            matches!(
-                names.library_path(path).and_then(|it| (names.behaviour().sample)(&it)),
-                Some(Sample::List | Sample::Set)
-            )
-        }
-        Ty::Primitive(primitive) => primitive.kind != PrimitiveKind::Any,
-        other => matches!(other, Ty::Instance(..) | Ty::List(_)),
-    }
-}
-
-/// Whether writing a value as JSON runs no code that may fail.
-pub fn is_plain(resolver: &Resolver, value: &Value, depth: usize) -> bool {
-    let only_reads = |&method: &FuncKey| {
-        let (code, Function { name, params, kind, .. }) = (resolver.code(method.file), &resolver[method]);
-        let is_getter = *kind == FunctionKind::Getter || name.starts_with("get") || name.starts_with("is");
-        !(is_getter && params.is_empty() && resolver[method].is_written())
-            || matches!(code.statements(method.id), &[only] if matches!(code[only], Node::Return(Some(it)) if code[it].last_name().is_some()))
-    };
-    match (&value.data, value.data.items()) {
-        _ if depth > MAX_DEPTH => false,
-        (Data::Object(object), _) if object.is_variant() => true,
-        (Data::Object(object), _) => {
-            let fields = object.fields.borrow();
-            !object.is_mock
-                && !object.is_open.get()
-                && object.ty.is_some_and(|ty| !resolver[ty].fields.is_empty())
-                && object
-                    .ty
-                    .is_some_and(|ty| resolver.ancestors(ty).all(|it| resolver.methods(it).iter().all(only_reads)))
-                && fields.values().all(|field| is_plain(resolver, field, depth + 1))
-        }
-        (Data::List(_) | Data::Map(_), Some(items)) => items.iter().all(|item| is_plain(resolver, item, depth + 1)),
-        (data, _) => data.is_absent() || matches!(data.family(), Some(Family::Scalar | Family::Text)),
     }
 }

@@ -1,24 +1,22 @@
-//! Request tests: one request to a route, and the status of the response.
+//! The request tests of routes for which no scenario sends a request: one request, and the status of the response.
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{
-    Expectation, FileId, FuncKey, Harness, HttpRequest, Literal, Node, NodeId, Parent, PlanType, Subject, Sym, Term,
-    TestKind, TestSite, TypeKey, VarKey,
+    Expectation, FuncKey, Harness, HttpRequest, Literal, Node, Parent, PlanType, Subject, Sym, Term, TestKind,
+    TestSite, TypeKey, VarKey,
 };
-use lacuna_language::serving::{AnnotatedHandler, RequestPart, Serving};
+use lacuna_language::serving::{RequestPart, Serving};
 use lacuna_semantic::index::{Declared, Endpoint};
-use lacuna_semantic::resolve::{Callee, Symbol, Ty, simple_name};
+use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
 
 use super::{Sketch, payload, replies, servers, single};
 use crate::basic;
 use crate::executor::Goal;
 use crate::inputs::{self, Catalog, Recipe, Shared, Signature};
 use crate::names::Names;
-use crate::outcome::Outcome;
-use crate::search::{Search, Trial};
+use crate::search::Search;
 
 /// A request that is ready to be sent.
 struct Prepared {
@@ -82,7 +80,7 @@ pub fn harness(names: Names, endpoint: &Endpoint) -> Option<Harness> {
     match endpoint.declared {
         Declared::Annotated { handler, .. } => table(&route_annotation(names, handler)?),
         Declared::Call { call, .. } => match resolver.callee(call) {
-            Callee::Library(path) => table(&path),
+            Callee::Library(path) => alternatives(path).iter().find_map(|path| table(path)),
             _ => None,
         },
     }
@@ -115,20 +113,12 @@ pub fn plan(names: Names, shared: &Arc<Shared>, endpoint: &Endpoint) -> Result<S
     let label = format!("{method} {}", url.split('?').next().unwrap_or_default());
     let subject =
         Subject { is_async: false, returns_error: false, declares_exceptions: true, results: vec![number], ..subject };
-    let call = Term::Request(Box::new(HttpRequest {
-        harness,
-        server,
-        method,
-        url,
-        query: Vec::new(),
-        headers: Vec::new(),
-        body,
-    }));
+    let call = Term::Request(Box::new(HttpRequest { url, body, ..HttpRequest::new(harness, server, method) }));
     let doubt = status.is_none().then(|| "its status cannot be known without running the code".into());
     Ok((single(TestKind::Request, subject, call, label, expects), doubt))
 }
 
-/// Prepares a request for a route that an annotation declares. The handler is executed as a plain call, and the request
+/// Prepares a draft for a route that an annotation declares. The handler is executed as a plain call, and the request
 /// carries the arguments with which that call succeeded.
 fn annotated(
     names: Names,
@@ -149,10 +139,9 @@ fn annotated(
         Some((Term::Method { receiver, .. }, Recipe::Call { args, .. })) => (Some((**receiver).clone()), &args[..]),
         _ => (None, &[][..]),
     };
-    let (mut values, mut query, mut body, mut is_sure) = (Vec::new(), Vec::new(), None, !signature.subject.is_async);
+    let (mut values, mut query, mut body) = (Vec::new(), Vec::new(), None);
     for (position, param) in resolver[handler].params.iter().map(|&param| handler.to(param)).enumerate() {
         let (ty, known) = (resolver.var_ty(param), given.get(position).and_then(|it| payload::text_of(resolver, it)));
-        is_sure &= known.is_some() && resolver[param].annotations.len() == 1;
         let value = known.unwrap_or_else(|| payload::sample_text(resolver, &ty));
         match carrier(names, param) {
             Some((RequestPart::Path, Some(name))) => values.push((name, value)),
@@ -161,16 +150,15 @@ fn annotated(
             {
                 query.push(format!("{name}={value}"));
             }
-            Some((RequestPart::Body, _)) => (body, is_sure) = (Some(payload::sample(resolver, &ty, 0)), false),
-            _ => is_sure = false,
+            Some((RequestPart::Body, _)) => body = Some(payload::sample(resolver, &ty, 0)),
+            _ => {}
         }
     }
-    let (path, fits) = payload::url(pattern, &values);
+    let (path, _) = payload::url(pattern, &values);
     let url = if query.is_empty() { path } else { format!("{path}?{}", query.join("&")) };
-    let status = trial.filter(|_| is_sure && fits).and_then(|trial| status(names, signature, &trial, &url));
     // A draft in a typed language gets a stub for every method that may be called, so that it runs up to its
     // placeholder. That includes calls in the controller's other annotated methods, which the framework may run too.
-    let server = match executed.filter(|_| status.is_some() || names.semantics().typing.erased) {
+    let server = match executed.filter(|_| names.semantics().typing.erased) {
         Some(server) => server,
         None => {
             let methods = resolver.methods(controller);
@@ -180,7 +168,7 @@ fn annotated(
             inputs::receiver(names, catalog, &Ty::instance(controller), &called)?
         }
     };
-    Ok(Prepared { subject: signature.subject.clone(), server, url, body, status })
+    Ok(Prepared { subject: signature.subject.clone(), server, url, body, status: None })
 }
 
 /// The part of a request that fills a handler's parameter, according to its annotation, and the parameter's name in the
@@ -198,30 +186,4 @@ pub fn carrier(names: Names, param: VarKey) -> Option<(RequestPart, Option<Strin
         let is_plain = |name: &&str| name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
         Some((carrier, name.filter(is_plain).map(String::from)))
     })
-}
-
-fn status(names: Names, signature: &Signature, trial: &Trial, url: &str) -> Option<u16> {
-    let (resolver, handler) = (names.resolver, signature.function);
-    let text = match &trial.outcome {
-        Outcome::Gives(results) if let [Term::Literal { value: Literal::Text(text), .. }] = &results[..] => {
-            Some(&**text)
-        }
-        Outcome::Gives(_) | Outcome::Succeeds => None,
-        _ => return None,
-    };
-    let is_data = signature.results.iter().all(|ty| payload::is_data(names, ty))
-        && trial.results.iter().all(|result| result.as_ref().is_some_and(|it| payload::is_plain(resolver, it, 0)));
-    let of = |file: FileId, annotations: &[NodeId]| {
-        let named = |&node: &NodeId| {
-            let paths = resolver.library_annotations(file.at(node)).into_iter();
-            paths.map(move |path| (simple_name(path), resolver.program.text(file.at(node))))
-        };
-        annotations.iter().flat_map(named).collect_vec()
-    };
-    let classes = || resolver.owner(handler).into_iter().flat_map(|owner| resolver.ancestors(owner));
-    let own = of(handler.file, &resolver[handler].annotations).into_iter();
-    let annotations = own.chain(classes().flat_map(|class| of(class.file, &resolver[class].annotations))).collect();
-    let methods = classes().flat_map(|class| resolver.methods(class).to_vec());
-    let neighbours = methods.flat_map(|it| of(it.file, &resolver[it].annotations)).map(|it| it.0).collect();
-    (serving(names).status)(&AnnotatedHandler { annotations, neighbours, text, url }).filter(|_| is_data)
 }

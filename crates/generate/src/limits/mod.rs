@@ -10,6 +10,7 @@
 //! ```
 
 mod reading;
+mod requests;
 mod shape;
 mod values;
 
@@ -19,13 +20,13 @@ use lacuna_ir::{
 use lacuna_language::validation::{Query, Question};
 use lacuna_semantic::cases::Case;
 use lacuna_semantic::cases::limits::{Holder, Limit, Part};
-use lacuna_semantic::eval::{Evaluator, Value};
-use lacuna_semantic::resolve::{Resolver, Ty};
+use lacuna_semantic::eval::Value;
+use lacuna_semantic::resolve::Ty;
 use reading::ShapeReader;
+pub use requests::{invalid_literal, is_valid, valid_choice};
 use shape::{Form, Shape};
 use values::ValueBuilder;
 
-use super::executor::Data;
 use super::needs::Needs;
 use super::plan_set::Entry;
 use super::property::{self, Scale};
@@ -214,19 +215,4 @@ impl<'a> LimitRows<'a> {
             None => Ok((owner, self.ask(Question::Tagged { key: tag, value })?)),
         }
     }
-}
-
-/// Whether a value certainly satisfies the constraints that annotations put on a field or a parameter.
-pub fn is_valid(resolver: &Resolver, var: VarKey, value: &Data) -> bool {
-    let shape = ShapeReader::new(&Evaluator::new(resolver), var.file).annotated(var);
-    if shape.library.is_empty() || shape.doubt.is_some() {
-        return shape.doubt.is_none();
-    }
-    let Data::Text(text) = value else {
-        let measure = value.number().or_else(|| Some(value.items()?.len() as f64));
-        return !value.is_absent() && measure.map_or(shape.bounds.is_empty(), |measure| shape.takes(measure));
-    };
-    shape.takes(text.trim().len() as f64)
-        && shape.patterns.iter().all(|pattern| pattern.is_match(text))
-        && shape.format.is_none_or(|(start, _, end)| text.starts_with(start) && text.ends_with(end))
 }

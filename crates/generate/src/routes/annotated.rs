@@ -4,7 +4,7 @@
 //! of the constructor's arguments: no guard, interceptor or pipe of the project, on any of the controller's methods.
 
 use lacuna_ir::{FileId, FuncKey, Node, NodeId, TypeKey, TypeKind, VarKey};
-use lacuna_language::serving::{AnnotatedHandler, RequestPart};
+use lacuna_language::serving::{AnnotatedHandler, RequestPart, Sent};
 use lacuna_semantic::index::{Declared, Index};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
@@ -39,7 +39,7 @@ impl AnnotatedRoute {
         let controller = resolver.owner(handler).filter(|_| serving(names).has_plain_bodies)?;
         route_annotation(names, handler)?;
         let writer = program.language(names.file).test_writer().ok()?;
-        if !writer.sends_requests(&program.profile(names.file)) || !stands_alone(names, controller) {
+        if writer.controller_kit(&program.profile(names.file)).is_none() || !stands_alone(names, controller) {
             return None;
         }
         let mut endpoints = index.endpoints(program, names.file).into_iter();
@@ -49,8 +49,10 @@ impl AnnotatedRoute {
         let annotations = [own, decorators(names, controller.file, &resolver[controller].annotations)].concat();
         let methods = resolver.methods(controller);
         let neighbours = methods.iter().flat_map(|&it| decorators(names, it.file, &resolver[it].annotations));
-        let neighbours = neighbours.map(|decorator| decorator.0).collect();
-        let status = (serving(names).status)(&AnnotatedHandler { annotations, neighbours, text: None, url: &pattern })?;
+        let neighbours: Vec<_> = neighbours.map(|decorator| decorator.0).collect();
+        let declared =
+            AnnotatedHandler { annotations: &annotations, neighbours: &neighbours, text: None, url: &pattern };
+        let Sent::Data(status) = (serving(names).sent)(&declared)? else { return None };
         let bindings = resolver[handler].params.iter().map(|&param| binding(names, handler.to(param)));
         Some(AnnotatedRoute {
             method: endpoint.method?,
@@ -63,7 +65,7 @@ impl AnnotatedRoute {
 }
 
 /// The name and the source text of each decorator. A project's own decorator may do anything, and has no name here.
-fn decorators<'a>(names: Names<'a>, file: FileId, nodes: &[NodeId]) -> Vec<(&'a str, &'a str)> {
+fn decorators(names: Names, file: FileId, nodes: &[NodeId]) -> Vec<(&'static str, String)> {
     let resolver = names.resolver;
     let describe = |&node: &NodeId| {
         let name = match resolver[file.at(node)] {
@@ -72,7 +74,7 @@ fn decorators<'a>(names: Names<'a>, file: FileId, nodes: &[NodeId]) -> Vec<(&'a 
             }
             _ => None,
         };
-        (name.unwrap_or_default().as_str(), resolver.program.text(file.at(node)))
+        (name.unwrap_or_default().as_str(), resolver.program.text(file.at(node)).to_owned())
     };
     nodes.iter().map(describe).collect()
 }

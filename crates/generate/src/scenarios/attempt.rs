@@ -217,6 +217,10 @@ impl Subject<'_> {
             let missing = self.missing_fields(&run.trace, &inputs.values(), ending.is_err(), choices);
             missing.into_iter().chain(paging).collect()
         };
+        if let Some(route) = self.route.filter(|_| fills.is_empty() && wants_test && !is_last) {
+            let corrections = route.corrections(self.names, &run.trace).into_iter();
+            fills.extend(corrections.filter(|(slot, _)| !choices.contains_key(slot)));
+        }
         if fills.is_empty() && wants_test && !is_last {
             fills = self.telling_fields(&run.trace, &inputs.values(), choices);
         }
@@ -294,13 +298,10 @@ impl Subject<'_> {
         let values = &*inputs.values();
         let circumstances = naming::circumstances(self.names, run, inputs);
         let result = ResultWords::of(self.names, self.signature.function, run, inputs);
-        let exchange = match (self.route, ending) {
-            (Some(route), Ending::Returns(results)) => {
-                let result = results.first().filter(|_| !self.signature.results.is_empty());
-                route.exchange(self.names, (&run.trace, &mut run.reader), values, &act, result)
-            }
-            _ => None,
-        };
+        let exchange = self.route.and_then(|route| route.exchange(self.names, run, values, &act, ending));
+        if exchange.is_none() && self.route.is_some_and(|route| route.inner_handler().is_some()) {
+            return None;
+        }
         let (exchange, is_pinned) = match served::exchange(self, run, values, &act, ending) {
             Some((exchange, is_pinned)) => (Some(exchange), is_pinned),
             None if matches!(self.signature.route.as_deref(), Some(ServedRoute::Inline(_))) => return None,
@@ -308,10 +309,10 @@ impl Subject<'_> {
         };
         let is_served = exchange.is_some() && self.signature.route.is_some();
         let values = exchange.as_ref().map_or(values, |exchange| &exchange.values);
-        let act = exchange.as_ref().map_or(act, |exchange| exchange.act.clone());
         let awaiting = executor::Subscription::of(self.names.resolver, self.signature.function).map(|it| it.methods);
         let act =
             awaiting.unwrap_or_default().iter().fold(act, |publisher, method| publisher.method(method, Vec::new()));
+        let act = exchange.as_ref().map_or(act, |exchange| exchange.act.clone());
         let mut observer = Observer {
             names: self.names,
             trace: &run.trace,
@@ -325,7 +326,7 @@ impl Subject<'_> {
         let stubs = observer.stubs()?;
         let response = exchange.as_ref().map(|exchange| exchange.check.clone());
         let mut checks = Vec::from_iter(response.or_else(|| observer.outcome(self.signature, ending)));
-        let reply = observer.reply(self.signature, matches!(ending, Ending::Fails(_))).filter(|_| !is_served);
+        let reply = observer.reply(self.signature, matches!(ending, Ending::Fails(_))).filter(|_| exchange.is_none());
         checks.extend(reply.map(Check::Replies));
         checks.extend(observer.states(matches!(ending, Ending::Fails(_))));
         let mut givens = values.givens.clone();

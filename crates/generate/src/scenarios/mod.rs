@@ -161,6 +161,35 @@ impl<'a> Scenarios<'a> {
         plan_set: &mut PlanSet,
         covered: &mut Covered,
     ) -> Result<(), Reason> {
+        let routes = Route::all_of(self.names, self.index, function, wanted.kind != TestKind::Request);
+        let mut plan = |route| self.plan_paths((function, route), site, is_untested, wanted, plan_set, covered);
+        if routes.iter().all(|route| route.inner_handler().is_none()) {
+            return plan(routes.first());
+        }
+        let open = routes.iter().filter(|route| !route.is_requested());
+        open.map(|route| plan(Some(route))).reduce(Result::or).unwrap_or(Ok(()))
+    }
+
+    /// Whether a function handles or registers a route to which a scenario can send a request, and no test does.
+    pub fn has_open_route(&self, function: FuncKey) -> bool {
+        Route::all_of(self.names, self.index, function, false).iter().any(|route| !route.is_requested())
+    }
+
+    /// Whether such a route's handler is written inside the function, which may be tested although the handler is not.
+    pub fn has_open_inner_route(&self, function: FuncKey) -> bool {
+        self.names.resolver.is_extension(function) && self.has_open_route(function)
+    }
+
+    /// Plans the paths through a function, or through the handler of a route that it registers.
+    fn plan_paths(
+        &self,
+        (function, route): (FuncKey, Option<&Route>),
+        site: &TestSite,
+        is_untested: bool,
+        wanted: &Wanted,
+        plan_set: &mut PlanSet,
+        covered: &mut Covered,
+    ) -> Result<(), Reason> {
         let Names { resolver, file } = self.names;
         if resolver.code(file).has_syntax_error {
             return Err(Obstacle::SyntaxError.because("its file has a syntax error"));
@@ -173,7 +202,7 @@ impl<'a> Scenarios<'a> {
         let mut signature =
             Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
         if let Some(Subscription { result, .. }) = Subscription::of(resolver, function) {
-            signature.results = Vec::from_iter((self.names.describe(&result) != "Void").then_some(result));
+            signature.results = Vec::from_iter((self.names.describe(&result.core()) != "Void").then_some(result));
             signature.subject.results = signature.results.iter().map(|ty| self.names.ty_or_unnamed(ty)).collect();
         }
         let signature = signature.through_handler(self.names);
@@ -186,9 +215,10 @@ impl<'a> Scenarios<'a> {
         let profile = resolver.program.profile(file);
         let mocking = writer.mocking(&profile);
         let body = function.to(resolver[function].body.ok_or(Obstacle::NotCallable.because("it has no body"))?);
-        let route = Route::of(self.names, self.index, function);
+        let (body, prefix) =
+            route.and_then(Route::inner_handler).map_or((body, String::new()), |it| (it.0, it.1 + " "));
         let subject = Subject {
-            route: route.as_ref(),
+            route,
             body,
             names: self.names,
             catalog: &self.catalog,
@@ -196,8 +226,13 @@ impl<'a> Scenarios<'a> {
             mocking,
             samples: Rc::default(),
         };
-        let Paths { found, obstacle } = paths::of(&subject);
-        let behaviours = naming::behaviours(self.names, function, &found);
+        let Paths { mut found, obstacle } = paths::of(&subject);
+        let mut behaviours = naming::behaviours(self.names, function, &found);
+        let valid = route.zip(found.first().filter(|main| main.succeeds));
+        if let Some((path, behaviour)) = valid.and_then(|(route, valid)| route.invalid_request(self.names, valid)) {
+            found.push(path);
+            behaviours.push(Some(behaviour));
+        }
         let has_tests = !found.is_empty();
         let mut shown_helpers = rustc_hash::FxHashSet::default();
         for (position, (path, label)) in found.into_iter().zip(behaviours).enumerate() {
@@ -206,14 +241,19 @@ impl<'a> Scenarios<'a> {
             let helper =
                 path.new_points.first().map(|point| resolver.code(file).enclosing_written_function(point.node().id));
             let is_known = |point: &Point| covered.wanted.contains(point);
-            if position > 0 && path.new_points.iter().all(is_known) && !shown_helpers.insert(helper) {
+            let is_repeated = !path.new_points.is_empty() && path.new_points.iter().all(is_known);
+            if position > 0 && is_repeated && !shown_helpers.insert(helper) {
                 continue;
             }
             covered.points.extend(&path.new_points);
             covered.failures.extend(path.test.failures.iter().filter(|_| !path.succeeds));
-            let is_requested =
-                matches!(path.test.act, Term::Request(_)) && route.as_ref().is_some_and(|it| it.is_requested);
-            if is_requested || !self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted) {
+            let is_wanted = match (&path.test.act, route) {
+                (Term::Request(_), Some(route)) if route.is_requested() => false,
+                (Term::Request(_), _) if wanted.kind == TestKind::Request || !prefix.is_empty() => true,
+                _ if wanted.kind == TestKind::Request => false,
+                _ => self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted),
+            };
+            if !is_wanted {
                 continue;
             }
             covered.wanted.extend(&path.new_points);
@@ -227,10 +267,14 @@ impl<'a> Scenarios<'a> {
             let span = branch.map_or(site.span, |node| resolver.program.spans(file)[node.id]);
             let site = &TestSite { span, ..site.clone() };
             let scenario = assembly::scenario(self.names, path.test, set_up.as_deref());
-            if self.existing.holds_scenario(&scenario) {
+            let is_routed = route.is_some() && matches!(scenario.act, Term::Request(_));
+            if !is_routed && self.existing.holds_scenario(&scenario) {
                 continue;
             }
             let call = scenario.act.clone();
+            // A parameter that is left out of a request is an empty string to the search.
+            let label =
+                if prefix.is_empty() { label } else { prefix.clone() + &label.replace(" is empty", " is missing") };
             let rows = vec![Row { label, cells: Vec::new(), expects: Expectation::Scenario(Box::new(scenario)) }];
             plan_set.add_plan(
                 site,

@@ -36,7 +36,7 @@ pub struct Path {
     /// The points of the function that no earlier path covers.
     pub new_points: Vec<Point>,
     /// All points of the function that the path covers.
-    points: Vec<Point>,
+    pub points: Vec<Point>,
     pub succeeds: bool,
 }
 
@@ -228,8 +228,9 @@ fn finish(
     }
     let new_points = own_points(&attempt);
     let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
-    let mut test =
-        attempt.test.ok_or((Obstacle::Unwritable.because("a test cannot name one of its mocks"), succeeds))?;
+    let mut test = attempt
+        .test
+        .ok_or((Obstacle::Unwritable.because("a test cannot name one of its mocks, or spell its request"), succeeds))?;
     let skipped = main
         .into_iter()
         .flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));

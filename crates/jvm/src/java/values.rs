@@ -206,6 +206,9 @@ pub const FUNCTIONS: &[Row] = &[
     function("{jakarta,javax}.ws.rs.core.Response.noContent")
         .executes(Assembles(&JAX_RS_RESPONSE, &[&[("getStatus", Filling::Int(204))]])),
     function("reactor.core.publisher.{Mono,Flux}.{just,empty}").executes(Publishes(Publishing::Just)),
+    function("reactor.core.publisher.Mono.{justOrEmpty,fromCallable,fromSupplier}")
+        .executes(Publishes(Publishing::JustPresent)),
+    function("reactor.core.publisher.{Mono,Flux}.zip").executes(Publishes(Publishing::Zip)),
     function("reactor.core.publisher.Flux.fromIterable").executes(Publishes(Publishing::Elements)),
     function("reactor.core.publisher.{Mono,Flux}.error").executes(Publishes(Publishing::Fails)),
     function("reactor.core.publisher.{Mono,Flux}.defer").executes(Publishes(Publishing::Defers)),
@@ -289,7 +292,10 @@ pub const METHODS: &[Row] = &[
     method(&[Publisher], "then thenReturn thenMany").executes(Publishes(Publishing::Then)),
     method(&[Publisher], "collectList").executes(Publishes(Publishing::Collects)),
     method(&[Publisher], "hasElement hasElements").executes(Publishes(Publishing::HasAny)),
-    method(&[Publisher], "log").executes(Operation::Same),
+    method(&[Publisher], "mapNotNull").executes(Publishes(Publishing::MapPresent)),
+    method(&[Publisher], "next").executes(Publishes(Publishing::First)),
+    method(&[Publisher], "zipWith").executes(Publishes(Publishing::Zip)),
+    method(&[Publisher], "log cache publishOn subscribeOn").executes(Operation::Same),
     method(&[Publisher], "*").executes(Operation::Reads),
     // Other values
     method(&[Harmless], "ascending").executes(Operation::Derives("ascending")),

@@ -30,6 +30,8 @@ pub static WEB: Web = Web {
         "RestTestClient",
         "QuarkusTest",
         "JerseyTest",
+        "testApplication",
+        "withTestApplication",
         "MockMvcWebClientBuilder",
         "MockMvcHtmlUnitDriverBuilder",
     ],

@@ -30,6 +30,6 @@ fn sample(path: &str) -> Option<Sample> {
         Some("Pair" | "Triple") => Sample::Parts,
         Some("CharSequence" | "Comparable") => Sample::Text,
         None if path == "Unit" => Sample::Constant("kotlin.Unit"),
-        _ => return (JAVA.behaviour.sample)(path),
+        _ => return super::ktor::sample(path).or_else(|| (JAVA.behaviour.sample)(path)),
     })
 }

@@ -15,6 +15,7 @@ fn result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         ("CoroutineCrudRepository", "findById") => Some(Nullable(&TypeArgument(0))),
         ("CoroutineCrudRepository", "findAll" | "findAllById" | "saveAll") => Some(Library(FLOW, &[TypeArgument(0)])),
         ("CoroutineCrudRepository", _) => of_java("CrudRepository", method, arguments),
+        _ if owner.ends_with("PasswordEncoder") => of_java("PasswordEncoder", method, arguments),
         _ => of_java(owner, method, arguments),
     }
 }

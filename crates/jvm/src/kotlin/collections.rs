@@ -1,9 +1,9 @@
 //! What the standard library's functions on collections, and those that work on any value, compute.
 
-use lacuna_language::library::Family::{List, Map, Other, Text};
+use lacuna_language::library::Family::{List, Map, Optional, Other, Publisher, Scalar, Text};
 use lacuna_language::library::Position::{First, Last, Only};
 use lacuna_language::library::{
-    ANY_FAMILY, Family, Operation, Position, Row, Scope, Sequence, Visit, function, method,
+    ANY_FAMILY, Family, Operation, Position, Publishing, Row, Scope, Sequence, TextEdit, Visit, function, method,
 };
 
 const COLLECTIONS: &[Family] = &[List, Map];
@@ -24,10 +24,17 @@ const fn on_outcome(names: &'static str, function: Scope) -> Row {
     method(&[Other], names).executes(Operation::Scope(function))
 }
 
+const fn edit(names: &'static str, edit: TextEdit) -> Row {
+    method(&[Text], names).executes(Operation::Scope(Scope::Edits(edit)))
+}
+
 pub const FUNCTIONS: &[Row] = &[
     function("kotlin.with").executes(Operation::Passes { as_this: true, gives_result: true }),
     function("kotlin.{run,synchronized} kotlinx.coroutines.{withContext,coroutineScope,supervisorScope,runBlocking}")
         .executes(Operation::Scope(Scope::Runs)),
+    function("kotlinx.coroutines.{launch,async}").executes(Operation::Scope(Scope::Launches)),
+    function("kotlinx.coroutines.delay").executes(Operation::ReturnsNull),
+    function("kotlin.lazy").executes(Operation::Scope(Scope::Defers)),
     function("kotlin.runCatching").executes(Operation::Scope(Scope::Catches)),
     function("kotlin.{sequenceOf,arrayOf} kotlinx.coroutines.flow.{flowOf,emptyFlow}").executes(Operation::ListOf),
     function("kotlin.contracts.contract").executes(Operation::ReturnsNull),
@@ -49,6 +56,30 @@ pub const METHODS: &[Row] = &[
     method(&[List], "getFirst getKey component1").executes(Operation::Scope(Scope::Part(0))),
     method(&[List], "getSecond getValue component2").executes(Operation::Scope(Scope::Part(1))),
     method(&[Other], "findByIdOrNull").executes(Operation::Scope(Scope::UnwrapsCall("findById"))),
+    method(&[Other], "getValue").executes(Operation::Scope(Scope::DeferredValue)),
+    method(&[Optional], "getOrNull").executes(Operation::Scope(Scope::OrNull)),
+    method(&[Publisher], "awaitSingle awaitFirst").executes(Operation::Publishes(Publishing::Awaits(false))),
+    method(&[Publisher], "awaitSingleOrNull awaitFirstOrNull").executes(Operation::Publishes(Publishing::Awaits(true))),
+    method(&[Publisher], "asFlow").executes(Operation::Publishes(Publishing::AwaitsAll)),
+    method(&[Publisher], "toMono").executes(Operation::Publishes(Publishing::First)),
+    method(&[Publisher], "toFlux").executes(Operation::Same),
+    method(COLLECTIONS, "toFlux").executes(Operation::Publishes(Publishing::Elements)),
+    method(&[Text, Scalar, List, Other], "toMono").executes(Operation::Publishes(Publishing::Just)),
+    // The job of a coroutine stands for its result.
+    method(&[Text, Scalar, List, Map, Other], "await").executes(Operation::Scope(Scope::Joins)),
+    method(&[List], "awaitAll").executes(Operation::Same),
+    edit("padStart", TextEdit::Pad(true)),
+    edit("padEnd", TextEdit::Pad(false)),
+    edit("take", TextEdit::Take(true)),
+    edit("takeLast", TextEdit::Take(false)),
+    edit("drop", TextEdit::Drop(true)),
+    edit("dropLast", TextEdit::Drop(false)),
+    edit("removePrefix", TextEdit::Strip(true)),
+    edit("removeSuffix", TextEdit::Strip(false)),
+    edit("substringBefore", TextEdit::Side { is_start: true, is_last: false }),
+    edit("substringAfter", TextEdit::Side { is_start: false, is_last: false }),
+    edit("substringBeforeLast", TextEdit::Side { is_start: true, is_last: true }),
+    edit("substringAfterLast", TextEdit::Side { is_start: false, is_last: true }),
     on_outcome("isSuccess", Scope::Succeeded(true)),
     on_outcome("isFailure", Scope::Succeeded(false)),
     on_outcome("onSuccess", Scope::OnOutcome(true)),

@@ -8,13 +8,20 @@ use lacuna_language::library::{
     functions_where, method, names_an_error, utf16_length,
 };
 
-use super::collections;
+use super::{collections, ktor};
 use crate::java::library::{self as java, BAD_ARGUMENT, BAD_NUMBER, BAD_STATE};
-use crate::java::values;
+use crate::java::{security, values};
 
 pub static LIBRARY: Library = Library {
-    functions: Table::new(&[collections::FUNCTIONS, FUNCTIONS, values::FUNCTIONS, java::FUNCTIONS]),
-    methods: Table::new(&[collections::METHODS, METHODS, values::METHODS, java::METHODS]),
+    functions: Table::new(&[
+        ktor::FUNCTIONS,
+        collections::FUNCTIONS,
+        FUNCTIONS,
+        values::FUNCTIONS,
+        security::FUNCTIONS,
+        java::FUNCTIONS,
+    ]),
+    methods: Table::new(&[collections::METHODS, METHODS, values::METHODS, security::METHODS, java::METHODS]),
     constant,
     short_paths: Some(ShortPaths::new(java::short_path)),
     length_properties: &["length", "size"],
@@ -101,7 +108,7 @@ const METHODS: &[Row] = &[
     method(&[Text, Other], "isNullOrBlank").executes(Operation::AbsentOr(&Operation::IsBlank)),
     method(&[Text], "toInt").returns(INT).executes(Operation::Parses(BAD_NUMBER)),
     method(&[Text], "toLong").executes(Operation::Parses(BAD_NUMBER)),
-    method(&[Text], "toIntOrNull toLongOrNull").executes(Operation::ReturnsNullable),
+    method(&[Text], "toIntOrNull toLongOrNull").executes(Operation::Scope(Scope::IntegerOrNull)),
     method(&[Text], "split lines").returns(Yields::Texts).executes(Operation::Returns(List)),
     method(&[Text], "toByteArray").folds(Operation::Copy),
     method(&[Pattern], "containsMatchIn").executes(Operation::Matches { is_whole: false }),

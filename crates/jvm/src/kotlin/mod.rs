@@ -6,6 +6,7 @@ mod collaborators;
 mod collections;
 mod fixes;
 mod imports;
+mod ktor;
 mod library;
 mod lower;
 mod mask;
@@ -34,6 +35,7 @@ pub static KOTLIN: Language = Language {
     behaviour: &behaviour::BEHAVIOUR,
     runtime: &runtime::RUNTIME,
     web: &web::WEB,
+    serving: &ktor::SERVING,
     testing: &testing::TESTING,
     library: &library::LIBRARY,
     writer: Some(WriterSupport { tests: &render::Writer, fixes: &fixes::FixWriter }),

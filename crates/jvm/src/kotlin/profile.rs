@@ -24,6 +24,16 @@ pub const KOTEST_PROPERTY: KnownLibrary =
 pub const COROUTINES_TEST: KnownLibrary =
     known("kotlinx-coroutines-test", &[Test], "kotlinx-coroutines-test*", "kotlinx.coroutines.test");
 pub const COROUTINES: KnownLibrary = known("kotlinx-coroutines", &[], "kotlinx-coroutines-core*", "kotlinx.coroutines");
+pub const KTOR: KnownLibrary = known("Ktor", &[], "io.ktor.plugin", "");
+pub const KTOR_TEST: KnownLibrary = known(
+    "Ktor's test host",
+    &[],
+    "ktor-server-test-host ktor-server-test-host-jvm ktor-server-tests*",
+    "io.ktor.server.testing",
+);
+pub const KTOR_KOTLINX: KnownLibrary =
+    known("kotlinx.serialization for Ktor", &[], "ktor-serialization-kotlinx-json*", "");
+pub const KTOR_JACKSON: KnownLibrary = known("Jackson for Ktor", &[], "ktor-serialization-jackson*", "");
 
 const LIBRARIES: &[KnownLibrary] = &[
     KOTLIN_TEST,
@@ -48,6 +58,11 @@ const LIBRARIES: &[KnownLibrary] = &[
     known("Kover", &[Coverage], "org.jetbrains.kotlinx.kover kover-maven-plugin", ""),
     java::SPRING_TEST,
     java::SPRING_MVC,
+    java::SPRING_WEBFLUX,
+    KTOR,
+    KTOR_TEST,
+    KTOR_KOTLINX,
+    KTOR_JACKSON,
     java::JSON_PATH,
     java::JACKSON_XML,
     JACKSON_KOTLIN,

@@ -49,6 +49,7 @@ pub enum Exchange {
     Context(bool),
     Authenticates(Authentication),
     Responds(Response),
+    Routing(super::Routing),
     /// Sets a header of the response.
     SetsHeader,
     /// Does nothing that a test checks.

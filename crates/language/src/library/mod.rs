@@ -14,6 +14,7 @@
 
 mod exchange;
 mod operation;
+mod routing;
 mod sequence;
 mod table;
 mod values;
@@ -22,8 +23,9 @@ use std::sync::OnceLock;
 
 pub use exchange::{Authentication, Binding, Bound, Exchange, Field, Payload, Print, Response};
 pub use operation::{Concurrency, Conversion, Converting, ErrorOperation, Family, Operation, Visit};
+pub use routing::Routing;
 use rustc_hash::FxHashMap;
-pub use sequence::{Position, Scope, Sequence};
+pub use sequence::{Position, Scope, Sequence, TextEdit};
 pub use table::{Row, Table, function, functions_where, method};
 pub use values::{
     Aggregate, Ambient, DecimalOperation, Expression, FIXED_NOW, Filling, Member, PageFact, Publishing, Structure,

@@ -84,8 +84,22 @@ pub enum Scope {
     OrEmpty,
     /// Converts a number to an integer of at least 32 bits.
     ToInteger,
+    /// Returns the integer that a string spells, or null.
+    IntegerOrNull,
     /// Converts a number to a float of 64 bits.
     ToFloat,
+    /// Returns the value in an optional, or null.
+    OrNull,
+    /// Returns a part of a string, or the string with padding.
+    Edits(TextEdit),
+    /// Returns a delegate that runs a block when its value is first read.
+    Defers,
+    /// Returns the value of such a delegate.
+    DeferredValue,
+    /// Runs a block as a coroutine for which the scope around the call waits. Its job stands for the block's result.
+    Launches,
+    /// Returns the result of such a job.
+    Joins,
     /// Returns a pair of its two operands.
     Pair,
     /// Returns the part of a pair or an entry at this position.
@@ -107,4 +121,21 @@ pub enum Scope {
     ValueOrElse,
     /// Returns an outcome's value, or throws its error.
     ValueOrThrow,
+}
+
+/// What a function does to a string. `true` stands for the string's start, and `false` for its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextEdit {
+    /// Fills it up to a length with a character.
+    Pad(bool),
+    /// Keeps a number of characters.
+    Take(bool),
+    Drop(bool),
+    /// Removes a text if it stands there.
+    Strip(bool),
+    /// Keeps what lies on that side of a delimiter, which is its first occurrence or with `is_last` its last.
+    Side {
+        is_start: bool,
+        is_last: bool,
+    },
 }

@@ -193,6 +193,18 @@ pub enum Publishing {
     /// One list of the source's values.
     Collects,
     HasAny,
+    /// Its operand, or what that returns if it is a function. Nothing for null.
+    JustPresent,
+    /// The results of a function that are not null.
+    MapPresent,
+    /// The first of the source's values.
+    First,
+    /// Tuples of the values of its operands, or what a last operand that is a function makes of those values.
+    Zip,
+    /// Subscribes at once, and returns the only value. With `true`, it returns null if there is none.
+    Awaits(bool),
+    /// Subscribes at once, and returns a list of the values.
+    AwaitsAll,
 }
 
 /// A context that a library keeps for the current thread, and that holds one value. Paths are those of the library.

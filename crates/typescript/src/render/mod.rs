@@ -32,6 +32,7 @@ use std::path::{Path, PathBuf};
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
+use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
@@ -84,16 +85,17 @@ impl TestWriter for Writer {
     }
 
     /// NestJS finds a controller's dependencies by metadata, which Vitest does not emit without a plugin.
-    fn sends_requests(&self, profile: &Profile) -> bool {
-        self.missing_request_library(profile, Harness::Controller).is_none()
-            && profile.has(JEST.name)
-            && !profile.has(VITEST.name)
+    fn controller_kit(&self, profile: &Profile) -> Option<ControllerKit> {
+        let harness = Harness::Controller;
+        let runs_jest = profile.has(JEST.name) && !profile.has(VITEST.name);
+        let kit = ControllerKit { harness, has_json: true, has_validator: false };
+        (runs_jest && self.missing_request_library(profile, harness).is_none()).then_some(kit)
     }
 
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
         match harness {
             Harness::Handler | Harness::Injection => None,
-            Harness::Controller => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),
+            Harness::Controller | Harness::ReactiveController => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),
             Harness::Application | Harness::Router => profile.lacks(&[SUPERTEST.name]),
         }
     }

@@ -96,6 +96,9 @@ impl PathExecutor<'_> {
         is_on_part: bool,
         args: &[NodeId],
     ) -> Flow {
+        if let Exchange::Routing(operation) = operation {
+            return self.on_routing(node, operation, args);
+        }
         let code = self.resolver.code(node.file);
         let mut parts = Vec::new();
         let mut operands = Vec::new();

@@ -95,7 +95,7 @@ impl PathExecutor<'_> {
         Ok(if error.data.is_absent() { self.respond(node, response, std::slice::from_ref(payload)) } else { error })
     }
 
-    pub(super) fn set_status(&mut self, status: Option<u16>, sends: bool) {
+    pub(in crate::executor) fn set_status(&mut self, status: Option<u16>, sends: bool) {
         let response = &mut self.trace.exchange.response;
         if response.is_sent {
             return;

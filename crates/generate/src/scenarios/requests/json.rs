@@ -7,13 +7,13 @@ use lacuna_ir::{
     VarKey, Visibility,
 };
 use lacuna_language::library::Family;
-use lacuna_semantic::resolve::{Resolver, Ty};
+use lacuna_semantic::resolve::{Arguments, Resolver, Ty};
 
 use super::untyped;
 use crate::executor::{Data, ForeignOrigin, Reader, Source, Trace, Value};
-use crate::inputs::Slot;
+use crate::inputs::{Choice, Slot};
 use crate::layered::serving;
-use crate::limits::is_valid;
+use crate::limits::{is_valid, valid_choice};
 use crate::names::Names;
 
 /// How deeply the objects of a body may nest.
@@ -22,10 +22,13 @@ const MAX_DEPTH: usize = 6;
 const MAX_FILLED_DEPTH: usize = 3;
 const MAX_SHOWN_FIELDS: usize = 3;
 
-fn fields(resolver: &Resolver, class: TypeKey) -> Vec<VarKey> {
+pub fn fields(resolver: &Resolver, class: TypeKey) -> Vec<VarKey> {
     let classes = resolver.ancestors(class).collect_vec();
     let all = classes.into_iter().rev().flat_map(|ty| resolver[ty].fields.iter().map(move |&id| ty.to(id)));
-    all.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC)).collect()
+    // A subclass may override a property.
+    all.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC))
+        .unique_by(|&it| resolver[it].name)
+        .collect()
 }
 
 fn methods(resolver: &Resolver, class: TypeKey) -> Vec<FuncKey> {
@@ -103,6 +106,18 @@ pub fn collect_unset(names: Names, value: &Value, depth: usize, unset: &mut Vec<
     }
 }
 
+/// Adds a valid choice for each input in an object's fields that breaks a constraint.
+pub fn collect_corrections(names: Names, value: &Value, depth: usize, corrections: &mut Vec<(Slot, Choice)>) {
+    value.data.items().iter().flatten().for_each(|item| collect_corrections(names, item, depth, corrections));
+    let Some(object) = value.data.object().filter(|_| depth < MAX_FILLED_DEPTH) else { return };
+    for field in object.ty.into_iter().flat_map(|class| fields(names.resolver, class)) {
+        let Some(held) = object.field(names.resolver[field].name) else { continue };
+        let Source::Input(slot) = held.source else { continue };
+        corrections.extend(valid_choice(names.resolver, field, &held.data).map(|choice| (slot, choice)));
+        collect_corrections(names, &held, depth + 1, corrections);
+    }
+}
+
 /// Adds the first plain fields of the input objects in a result, if they hold no input.
 pub fn collect_unset_in_response(names: Names, value: &Value, depth: usize, unset: &mut Vec<(Slot, Sym)>) {
     let resolver = names.resolver;
@@ -157,14 +172,14 @@ impl JsonWriter<'_> {
                 let items = value.data.items()?.iter().map(|item| self.json(item, element)).collect::<Option<_>>()?;
                 Some(Term::List { ty: PlanType::Unnamed, items })
             }
-            (Data::Object(object), Ty::Instance(class, _)) if object.ty == Some(*class) && !object.is_mock => {
-                self.object(*class, object.input.get()?)
+            (Data::Object(object), Ty::Instance(class, args)) if object.ty == Some(*class) && !object.is_mock => {
+                self.object(*class, &Arguments::of(&self.names.resolver[*class].type_params, args), object.input.get()?)
             }
             _ => None,
         }
     }
 
-    fn object(&mut self, class: TypeKey, slot: Slot) -> Option<Term> {
+    fn object(&mut self, class: TypeKey, types: &Arguments, slot: Slot) -> Option<Term> {
         let resolver = self.names.resolver;
         let constructors = resolver.constructors(class);
         let is_record = resolver[class].kind == TypeKind::Record || only_stores_parameters(resolver, class);
@@ -190,7 +205,7 @@ impl JsonWriter<'_> {
             if !is_record && !self.is_settable(class, field) {
                 return None;
             }
-            entries.push((name, self.json(&held, &resolver.var_ty(field))?));
+            entries.push((name, self.json(&held, &types.apply(&resolver.var_ty(field)))?));
         }
         Some(Term::Record { ty: PlanType::Unnamed, fields: entries })
     }

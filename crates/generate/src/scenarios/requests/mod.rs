@@ -1,28 +1,36 @@
-//! Turns the call of a handler that annotations declare into a request, so that its test also covers the route, the
-//! binding of the arguments, the status and the JSON of the response.
+//! Turns the call of a handler into a request, so that its test also covers the route, the binding of the arguments,
+//! the status and the JSON of the response.
 //!
 //! ```text
 //! controller.rename(7, new Rename("Grace"))    PUT /members/7 with {"name": "Grace"}
 //! returns ResponseEntity.ok(view)              200, and the body's `name` is "Grace"
 //! ```
 //!
-//! Wherever the framework might do something that is not modelled, the test calls the handler directly instead.
+//! Wherever the framework might do something that is not modelled, the test calls an annotated handler directly instead.
+//! A handler that is written inside its route's registration cannot be called, so that path gets no test.
 
+mod annotated;
+mod invalid;
 mod json;
+mod registered;
 mod route;
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Check, Expected, ExpectedValue};
-use lacuna_ir::{Harness, HttpRequest, Literal, PlanType, Sym, Term};
-use lacuna_language::serving::RequestPart;
-pub use route::Route;
+use lacuna_ir::{FuncKey, HttpRequest, Literal, NodeKey, PlanType, Sym, Term};
+use lacuna_semantic::index::Index;
 
-use self::json::{JsonReader, JsonWriter};
-use crate::executor::{Reader, Trace, Value, status_of};
-use crate::inputs::{ScenarioValues, Slot};
-use crate::layered::url;
-use crate::limits::is_valid;
+use self::registered::RegisteredRoute;
+use self::route::AnnotatedRoute;
+use super::checks::Ending;
+use crate::executor::{PathRun, Trace, Value};
+use crate::inputs::{Choice, ScenarioValues, Slot};
 use crate::names::Names;
+
+pub enum Route {
+    Annotated(AnnotatedRoute),
+    Registered(RegisteredRoute),
+}
 
 /// What replaces the call and the check of its result.
 pub struct Exchange {
@@ -33,90 +41,97 @@ pub struct Exchange {
 }
 
 impl Route {
-    /// The request with the arguments of `call`, and the response for the handler's `result`.
+    /// The route that a function handles, or the routes that it registers. With `needs_json`, there is none unless a
+    /// test can check the JSON of a response.
+    pub fn all_of(names: Names, index: &Index, function: FuncKey, needs_json: bool) -> Vec<Route> {
+        if let Some(route) = AnnotatedRoute::of(names, index, function) {
+            return Vec::from_iter((route.kit.has_json || !needs_json).then_some(Route::Annotated(route)));
+        }
+        RegisteredRoute::all_in(names, index, function).into_iter().map(Route::Registered).collect()
+    }
+
+    /// An existing test sends a request to the route.
+    pub fn is_requested(&self) -> bool {
+        match self {
+            Route::Annotated(route) => route.is_requested,
+            Route::Registered(route) => route.is_requested,
+        }
+    }
+
+    /// The body of the handler and the route's method and path, if the handler is written inside the registration.
+    pub fn inner_handler(&self) -> Option<(NodeKey, String)> {
+        let Route::Registered(route) = self else { return None };
+        Some((route.body, format!("{} {}", route.method, route.pattern)))
+    }
+
+    /// The request that takes the path of `run`, and its response. `call` is the call of the function under test.
     pub fn exchange(
         &self,
         names: Names,
-        (trace, reader): (&Trace, &mut Reader),
+        run: &mut PathRun,
         values: &ScenarioValues,
         call: &Term,
-        result: Option<&Value>,
+        ending: &Ending,
     ) -> Option<Exchange> {
-        let Term::Method { receiver, .. } = call else { return None };
-        let mut writer = JsonWriter { names, trace, objects: Vec::new() };
-        let (mut variables, mut query, mut headers, mut body) = (Vec::new(), Vec::new(), Vec::new(), None);
-        for (position, param) in self.params.iter().enumerate() {
-            let value = trace.inputs.get(&Slot::argument(position))?;
-            if !param.declarations.iter().all(|&declared| is_valid(names.resolver, declared, &value.data)) {
-                return None;
-            }
-            if value.data.is_absent() && param.may_be_missing {
-                continue;
-            }
-            let written = writer.json(value, &names.resolver.var_ty(param.declarations[0]))?;
-            match param.part {
-                RequestPart::Body if !matches!(written, Term::Literal { .. }) => body = Some(written),
-                RequestPart::Body => return None,
-                RequestPart::Path => variables.push((param.name.clone(), plain_text(&written)?)),
-                RequestPart::Query => query.push((param.name.clone(), plain_text(&written)?)),
-                RequestPart::Header => headers.push((param.name.clone(), plain_text(&written)?)),
-            }
+        match self {
+            Route::Annotated(route) => route.exchange(names, run, values, call, ending),
+            Route::Registered(route) => route.exchange(names, run, values, call, ending),
         }
-        let (url, fits) = url(&self.pattern, &variables);
-        // A framework may take what follows a dot for the type of the response.
-        if !fits || variables.iter().any(|variable| variable.1.contains(['.', '/'])) {
-            return None;
-        }
+    }
 
-        let response = result.and_then(|result| result.data.structure()).filter(|it| it.0.name == self.response_class);
-        let (status, content) = match response {
-            Some((class, _)) => {
-                let [status, content] = [0, 1].map(|at| result?.data.structure_member(class.checked[at]));
-                (status_of(status?)?, content)
-            }
-            None if self.returns_response => return None,
-            None => (self.status, result),
-        };
-        let mut members = vec![("status", ExpectedValue::Equal(Term::untyped(Literal::int(status.into()))))];
-        if let Some(content) = content.filter(|content| !content.data.is_absent()) {
-            members.push(("body", JsonReader { names, reader, open: Vec::new() }.expected(content)?));
+    /// The objects that the framework builds from the request's body.
+    fn bodies<'t>(&self, trace: &'t Trace) -> Vec<&'t Value> {
+        match self {
+            Route::Annotated(route) => route.body_slot().and_then(|slot| trace.inputs.get(&slot)).into_iter().collect(),
+            Route::Registered(_) => trace.routing.received.iter().map(|received| &received.0).collect(),
         }
-        let members = members.into_iter().map(|(name, value)| (Access::Field(name.into()), untyped(value)));
-        let response = ExpectedValue::Object { class: None, members: members.collect_vec(), is_complete: false };
-
-        let mut values = values.clone();
-        values.terms.retain(|slot, _| !writer.objects.contains(slot));
-        let server = (**receiver).clone();
-        let request =
-            HttpRequest { harness: Harness::Controller, server, method: self.method, url, query, headers, body };
-        Some(Exchange { act: Term::Request(Box::new(request)), check: Check::Returns(vec![untyped(response)]), values })
     }
 
     /// The fields of the body's objects that hold no input yet. A valid request has them all. The answers of
     /// stubs that end up in the response get their first plain fields, so that there is something to check.
     pub fn unset_fields(&self, names: Names, trace: &Trace, results: &[Value]) -> Vec<(Slot, Sym)> {
-        let bodies = self.params.iter().positions(|param| param.part == RequestPart::Body);
         let mut unset = Vec::new();
-        for body in bodies.filter_map(|position| trace.inputs.get(&Slot::argument(position))) {
-            json::collect_unset(names, body, 0, &mut unset);
-        }
-        results.iter().for_each(|result| json::collect_unset_in_response(names, result, 0, &mut unset));
+        self.bodies(trace).into_iter().for_each(|body| json::collect_unset(names, body, 0, &mut unset));
+        let sent = trace.routing.response.iter().flat_map(|response| &response.payload);
+        results.iter().chain(sent).for_each(|result| json::collect_unset_in_response(names, result, 0, &mut unset));
         unset
     }
+
+    /// The choices that replace the values in the body which its constraints reject.
+    pub fn corrections(&self, names: Names, trace: &Trace) -> Vec<(Slot, Choice)> {
+        let mut corrections = Vec::new();
+        self.bodies(trace).into_iter().for_each(|body| json::collect_corrections(names, body, 0, &mut corrections));
+        corrections
+    }
+}
+
+impl Exchange {
+    /// `copied` holds the slots of the objects that the request's body stands for.
+    fn new(
+        request: HttpRequest,
+        status: u16,
+        content: Option<(&str, ExpectedValue)>,
+        values: &ScenarioValues,
+        copied: &[Slot],
+    ) -> Exchange {
+        let mut values = values.clone();
+        values.terms.retain(|slot, _| !copied.contains(slot));
+        Exchange { act: Term::Request(Box::new(request)), check: response_check(status, content), values }
+    }
+}
+
+/// The check of a response. `content` is one of the members that [`HttpRequest`] lists, with its name.
+fn response_check(status: u16, content: Option<(&str, ExpectedValue)>) -> Check {
+    let status = ("status", ExpectedValue::Equal(Term::untyped(Literal::int(status.into()))));
+    let members = [status].into_iter().chain(content).map(|(name, value)| (Access::Field(name.into()), untyped(value)));
+    let response = ExpectedValue::Object { class: None, members: members.collect_vec(), is_complete: false };
+    Check::Returns(vec![untyped(response)])
 }
 
 fn untyped(value: ExpectedValue) -> Expected {
     Expected { ty: PlanType::Unnamed, value }
 }
 
-/// A value as the text of a parameter. An empty string would count as missing, and a comma as a separator.
-fn plain_text(value: &Term) -> Option<String> {
-    let Term::Literal { value, .. } = value else { return None };
-    match value {
-        Literal::Text(text) if !text.is_empty() && text.is_ascii() && !text.contains(',') => Some(text.to_string()),
-        Literal::Int { value, .. } => Some(value.to_string()),
-        Literal::Float { value, .. } => Some(value.to_string()),
-        Literal::Bool(value) => Some(value.to_string()),
-        _ => None,
-    }
+fn exact_text(text: &str) -> ExpectedValue {
+    ExpectedValue::Equal(Term::untyped(Literal::Text(text.into())))
 }

@@ -1,9 +1,9 @@
 //! Reads the route of a handler from its annotations, and from those of the interface method that it implements.
 
 use itertools::Itertools;
-use lacuna_ir::{FileId, FuncKey, Harness, Node, NodeId, Sym, VarKey};
+use lacuna_ir::{FileId, FuncKey, Harness, Modifiers, Node, NodeId, PrimitiveKind, Sym, VarKey};
 use lacuna_language::behaviour::Sample;
-use lacuna_language::serving::{AnnotatedHandler, RequestPart};
+use lacuna_language::serving::{ControllerKit, RequestPart};
 use lacuna_semantic::index::{Declared, Index};
 use lacuna_semantic::resolve::{Ty, same_signature, simple_name};
 
@@ -11,46 +11,53 @@ use crate::executor::Subscription;
 use crate::layered::{carrier, route_annotation, serving};
 use crate::names::Names;
 
-pub struct Route {
-    pub(super) method: &'static str,
-    pub(super) pattern: String,
-    pub(super) params: Vec<Parameter>,
-    /// The status of a response that does not set its own.
-    pub(super) status: u16,
-    /// The simple name of the library's class for a status together with a body.
-    pub(super) response_class: &'static str,
-    pub(super) returns_response: bool,
-    /// An existing test sends a request to the route.
+pub struct AnnotatedRoute {
+    pub method: &'static str,
+    pub pattern: String,
+    pub params: Vec<Parameter>,
+    pub kit: ControllerKit,
+    /// The simple name and the source text of each annotation, first of the handler and then of its class.
+    pub annotations: Vec<(&'static str, String)>,
+    /// The simple names of the annotations on all methods of the handler's class.
+    pub neighbours: Vec<&'static str>,
+    pub has_result: bool,
+    /// The handler returns the library's class for a status together with a body.
+    pub returns_response: bool,
     pub is_requested: bool,
 }
 
-pub(super) struct Parameter {
+pub struct Parameter {
     pub part: RequestPart,
     pub name: String,
     /// The handler's parameter, and its counterparts in the methods that the handler overrides.
     pub declarations: Vec<VarKey>,
     /// Leaving the parameter out of the request makes it null.
     pub may_be_missing: bool,
+    /// The framework checks the constraints in the value before it runs the handler.
+    pub is_validated: bool,
 }
 
-impl Route {
+impl AnnotatedRoute {
     /// The route of a function, if it has one to which a scenario can send requests.
-    pub fn of(names: Names, index: &Index, function: FuncKey) -> Option<Route> {
+    pub fn of(names: Names, index: &Index, function: FuncKey) -> Option<AnnotatedRoute> {
         let (resolver, serving) = (names.resolver, serving(names));
         let program = resolver.program;
-        let controller = resolver.owner(function).filter(|_| Subscription::of(resolver, function).is_none())?;
+        let controller = resolver.owner(function)?;
         let methods = resolver.ancestors(controller).flat_map(|class| resolver.methods(class).to_vec()).collect_vec();
         let is_it = |&other: &FuncKey| {
             resolver[other].name == resolver[function].name && same_signature(program, function, other)
         };
         let family = methods.iter().copied().filter(is_it).collect_vec();
         let annotation = family.iter().find_map(|&method| route_annotation(names, method))?;
-        let writer = program.language(names.file).test_writer().ok()?;
-        // A handler that suspends answers later, on another thread.
+        let kit = program.language(names.file).test_writer().ok()?.controller_kit(&program.profile(names.file))?;
+        let subscription = Subscription::of(resolver, function);
+        let is_lazy = matches!(resolver.result(function), Ty::Foreign(path, _) if simple_name(path) == "Flow");
+        // Such a handler answers later, on another thread, for which only a reactive client waits.
+        let answers_later =
+            subscription.is_some() || is_lazy || resolver[function].modifiers.contains(Modifiers::SUSPENDS);
         if (serving.harness)(&annotation) != Some(Harness::Controller)
             || serving.has_plain_bodies
-            || resolver[function].modifiers.contains(lacuna_ir::Modifiers::SUSPENDS)
-            || !writer.sends_requests(&program.profile(names.file))
+            || answers_later && kit.harness != Harness::ReactiveController
         {
             return None;
         }
@@ -75,24 +82,29 @@ impl Route {
             return None;
         }
         let neighbours = neighbours.into_iter().map(|neighbour| neighbour.0).collect();
-        let status = (serving.status)(&AnnotatedHandler { annotations, neighbours, text: None, url: "" })?;
-        Some(Route {
+        let result = subscription.map_or_else(|| resolver.result(function), |it| it.result).core();
+        let route = AnnotatedRoute {
             method: endpoint.method.unwrap_or("GET"),
             pattern: endpoint.pattern?,
             params,
-            status,
-            response_class: serving.response_class,
-            returns_response: matches!(resolver.result(function), Ty::Foreign(path, _) if simple_name(path) == serving.response_class),
+            kit,
+            annotations,
+            neighbours,
+            has_result: result.kind() != Some(PrimitiveKind::Void) && names.describe(&result) != "Void",
+            returns_response: matches!(result, Ty::Foreign(path, _) if simple_name(path) == serving.response_class),
             is_requested: endpoint.is_requested,
-        })
+        };
+        // Any name of a view shows whether the framework's response can be known at all.
+        let view = (result.kind() == Some(PrimitiveKind::Text)).then_some("view");
+        route.sent(names, view, "").map(|_| route)
     }
 }
 
 /// The simple name and the source text of each of a library's annotations.
-fn annotations<'a>(names: Names<'a>, file: FileId, nodes: &[NodeId]) -> Vec<(&'a str, &'a str)> {
+pub fn annotations(names: Names, file: FileId, nodes: &[NodeId]) -> Vec<(&'static str, String)> {
     let named = |&node: &NodeId| {
         let paths: Vec<Sym> = names.resolver.library_annotations(file.at(node)).into_iter().collect();
-        paths.into_iter().map(move |path| (simple_name(path), names.resolver.program.text(file.at(node))))
+        paths.into_iter().map(move |path| (simple_name(path), names.resolver.program.text(file.at(node)).to_owned()))
     };
     nodes.iter().flat_map(named).collect()
 }
@@ -103,10 +115,15 @@ fn parameter(names: Names, family: &[FuncKey], position: usize) -> Option<Parame
     let (part, name) = declarations.iter().find_map(|&declared| carrier(names, declared))?;
     let written = declarations.iter().flat_map(|&it| resolver[it].annotations.iter().map(move |&node| it.to(node)));
     let written = written.filter(|&node| matches!(resolver[node], Node::Annotation { .. }));
-    let text = written.map(|node| resolver.program.text(node)).join(" ").replace(' ', "");
+    let written = written.map(|node| resolver.program.text(node)).collect_vec();
+    let text = written.concat().replace(' ', "");
+    // An annotation with arguments names groups of constraints.
+    let is_validated =
+        written.iter().any(|it| serving(names).errors.validation_marks.contains(&it.trim_start_matches('@')));
     // The format of a time in a URL depends on the locale, unless an annotation sets one.
     let is_time = matches!(resolver.var_ty(declarations[0]), Ty::Foreign(path, _)
         if matches!((names.behaviour().sample)(&path), Some(Sample::Parsed(_, [first, ..])) if first.starts_with("20")));
     let may_be_missing = text.contains("required=false") && !text.contains("defaultValue");
-    Some(Parameter { part, name: name?, declarations, may_be_missing }).filter(|_| !is_time && !text.contains("Format"))
+    Some(Parameter { part, name: name?, declarations, may_be_missing, is_validated })
+        .filter(|_| !is_time && !text.contains("Format"))
 }

@@ -18,7 +18,7 @@ pub struct Outgoing {
 impl Outgoing {
     fn new(harness: Harness, server: &Term, method: &'static str) -> Self {
         let (url, query, headers, body) = Default::default();
-        let request = HttpRequest { harness, server: server.clone(), method, url, query, headers, body };
+        let request = HttpRequest { url, query, headers, body, ..HttpRequest::new(harness, server.clone(), method) };
         Outgoing { request, objects: Vec::new(), path_parameters: Vec::new() }
     }
 

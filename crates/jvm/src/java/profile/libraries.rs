@@ -33,6 +33,7 @@ pub const SPRING_MVC: KnownLibrary = known(
     "spring-webmvc spring-boot-starter-web spring-boot-starter-webmvc",
     "org.springframework.test.web.servlet",
 );
+pub const SPRING_WEBFLUX: KnownLibrary = known("Spring WebFlux", &[], "spring-webflux spring-boot-starter-webflux", "");
 pub const OPENAPI_GENERATOR: KnownLibrary =
     known("OpenAPI Generator", &[], "openapi-generator-maven-plugin org.openapi.generator", "");
 pub const JSON_PATH: KnownLibrary =
@@ -75,6 +76,7 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     EXPRESSION_LANGUAGE,
     SPRING_TEST,
     SPRING_MVC,
+    SPRING_WEBFLUX,
     OPENAPI_GENERATOR,
     JSON_PATH,
     JACKSON_XML,

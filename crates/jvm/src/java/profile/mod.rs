@@ -40,7 +40,14 @@ fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str
         // An exclusion of Mockito also takes it from its JUnit extension, which cannot work without it.
         let lacks_mockito = |part: &str| part.starts_with("mockito-") && is_excluded(&starter.name, "mockito-core");
         let parts = parts.filter(|part| !is_excluded(&starter.name, part) && !lacks_mockito(part));
-        dependencies.extend(parts.map(|&part| Dependency { name: part.into(), version: None, ..starter.clone() }));
+        // Before Spring Boot 3, the validator implements the API in `javax`.
+        let is_old = boot_version.as_deref().and_then(|it| lacuna_ir::is_at_least(it, &[3])) == Some(false);
+        let version = |part: &str| (is_old && part == "hibernate-validator").then(|| "6".into());
+        dependencies.extend(parts.map(|&part| Dependency {
+            name: part.into(),
+            version: version(part),
+            ..starter.clone()
+        }));
     }
 }
 

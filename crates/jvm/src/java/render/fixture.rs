@@ -64,8 +64,8 @@ impl SharedSetUp {
 
     /// Returns the field for a test client of the type `class`, which the set-up method creates as `value`. `None` if its
     /// name is in use for something else.
-    pub fn client_field(&mut self, class: &str, value: &str, test_class: &TestClass) -> Option<String> {
-        let name = "mockMvc".to_owned();
+    pub fn client_field(&mut self, name: &str, class: &str, value: &str, test_class: &TestClass) -> Option<String> {
+        let name = name.to_owned();
         let step = format!("{name} = {value};\n");
         match self.set_ups.iter().find(|set_up| set_up.0 == name) {
             Some(known) => return (known.1 == step).then_some(name),

@@ -83,7 +83,7 @@ impl Renderer for TestRenderer<'_> {
             |call: &MockCall| matches!(scenario.variables[call.mock].ty, PlanType::Named { kind: None, .. });
         let handles_errors = ["catch (", "catch(", "@SneakyThrows"].iter().any(|it| placed.source.text.contains(it));
         let may_throw = statements.uses_reflection
-            || matches!(scenario.act, Term::Request(_))
+            || matches!(&scenario.act, Term::Request(request) if request.harness == lacuna_ir::Harness::Controller)
             || handles_errors && scenario.stubs().any(|stub| is_library(stub.0));
         let package = if self.style.runner == Runner::JUnit4 { "org.junit" } else { JUPITER };
         let test = self.terms.imports.class(package, "Test");

@@ -27,6 +27,7 @@ use std::path::{Path, PathBuf};
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, shared_factories, write_work};
+use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
@@ -39,7 +40,7 @@ use self::terms::TermRenderer;
 use self::test_class::TestClass;
 use super::GRAMMAR;
 use super::mask::mask;
-use super::profile::libraries::{JQWIK, JSON_PATH, MOCKITO, SPRING_MVC, SPRING_TEST};
+use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
 use super::staging::staged_file;
 use crate::java::COMMENTS;
 
@@ -118,8 +119,8 @@ impl TestWriter for Writer {
         profile.lacks(&[MOCKITO.name])
     }
 
-    fn sends_requests(&self, profile: &Profile) -> bool {
-        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name, JSON_PATH.name]).is_none()
+    fn controller_kit(&self, profile: &Profile) -> Option<ControllerKit> {
+        super::serving::controller_kit(profile)
     }
 
     fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {

@@ -98,6 +98,10 @@ impl<'t> Lowerer<'t> {
             let path: Option<Vec<_>> = (1..=object.len()).map(|end| last_name(&object[..end])).collect();
             return match path.filter(|path| suffix.child("class").is_some() && names_class(path)) {
                 Some(path) => self.class_literal(&path, span),
+                None if suffix.child("class").is_some() => {
+                    let object = self.operation(object);
+                    self.builder.add(Node::Member { object, name: sym("javaClass") }, span)
+                }
                 None => {
                     let mut operands = vec![self.operation(object)];
                     operands.extend(suffix.child("parenthesized_expression").map(|inner| self.atom(inner)));
@@ -131,7 +135,7 @@ impl<'t> Lowerer<'t> {
         };
         let node = match name {
             Some(name) => Node::MethodReference { object, name: identifier(name) },
-            None => Node::Other(Box::new([object])),
+            None => Node::Member { object, name: sym("javaClass") },
         };
         self.add(node, syntax)
     }

@@ -3,7 +3,9 @@
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::Scenario;
-use lacuna_ir::{FileFacts, Literal, Node, NodeId, PlanType, PrimitiveKind, Range, SourceFile, Sym, Term, TestPlan};
+use lacuna_ir::{
+    FileFacts, Harness, Literal, Node, NodeId, PlanType, PrimitiveKind, Range, SourceFile, Sym, Term, TestPlan,
+};
 use lacuna_language::render::{
     Additions, Group, InsertionPoint, Names, Outline, PIN_COMMENT, RenderResult, Rendered, Renderer, RowGroup,
     TestFile, block, indented, test_body, unwritable, variable_names, with_should,
@@ -11,6 +13,7 @@ use lacuna_language::render::{
 use lacuna_language::writer::PlacedPlan;
 
 use super::fixture::SharedSetUp;
+use super::mocks::MockLibrary;
 use super::scenarios::{Statements, suspends};
 use super::style::{Assertions, JUPITER, Naming, Runner, Style};
 use super::terms::{TermRenderer, text};
@@ -32,6 +35,14 @@ pub struct TestRenderer<'a> {
     pub shared: SharedSetUp,
 }
 
+/// What the statements of a test run inside.
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    Plain,
+    Coroutine,
+    Ktor,
+}
+
 impl Renderer for TestRenderer<'_> {
     fn row_groups<'p>(&self, plan: &'p TestPlan) -> Vec<RowGroup<'p>> {
         match self.style.assertions {
@@ -47,7 +58,8 @@ impl Renderer for TestRenderer<'_> {
         for row_group in row_groups {
             let body = self.body(row_group)?;
             let suspends = row_group.plan.subject.is_async || row_group.range().is_some();
-            let (name, test) = self.test(&owner, &row_group.phrase(), &body, suspends)?;
+            let scope = if suspends { Scope::Coroutine } else { Scope::Plain };
+            let (name, test) = self.test(&owner, &row_group.phrase(), &body, scope)?;
             test_names.push(name);
             tests.push(test);
         }
@@ -60,6 +72,20 @@ impl Renderer for TestRenderer<'_> {
         self.terms.open_test();
         for name in self.outer_variables() {
             self.terms.set_up.names.take(&name);
+        }
+        let scope = match &scenario.act {
+            Term::Request(request) if matches!(request.harness, Harness::Router | Harness::Application) => Scope::Ktor,
+            Term::Request(_)
+                if scenario.stubs().any(|stub| stub.0.is_async) && self.terms.mock_library != MockLibrary::MockK =>
+            {
+                Scope::Coroutine
+            }
+            Term::Request(_) => Scope::Plain,
+            _ if suspends(subject) => Scope::Coroutine,
+            _ => Scope::Plain,
+        };
+        if scope == Scope::Ktor {
+            super::ktor::RESERVED.iter().for_each(|name| _ = self.terms.set_up.names.take(name));
         }
         if scenario.fixture.is_none() {
             self.shared.names().for_each(|name| _ = self.terms.set_up.names.take(name));
@@ -76,7 +102,7 @@ impl Renderer for TestRenderer<'_> {
         };
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
-        let (name, code) = self.test(&owner, behaviour, &body, suspends(subject))?;
+        let (name, code) = self.test(&owner, behaviour, &body, scope)?;
         Ok(self.wrapped(Rendered { code, insertion_point, test_names: vec![name] }))
     }
 
@@ -151,7 +177,7 @@ impl TestRenderer<'_> {
 
     /// Renders one test, and returns its name and its code. `owner` names the function under test, and `phrase` says
     /// what it does.
-    fn test(&mut self, owner: &str, phrase: &str, body: &str, suspends: bool) -> Result<(String, String), String> {
+    fn test(&mut self, owner: &str, phrase: &str, body: &str, scope: Scope) -> Result<(String, String), String> {
         let package = match self.style.runner {
             Runner::KotlinTest => "kotlin.test",
             Runner::JUnit5 => JUPITER,
@@ -162,7 +188,8 @@ impl TestRenderer<'_> {
                 let phrase = if follows_should { should.trim_start_matches("should ") } else { phrase };
                 let name = self.names.fresh_title(&format!("{owner} {phrase}"));
                 let title = if spec.container.is_some() { &name[owner.len() + 1..] } else { &name };
-                let test = block(&spec.test.replace("{}", &text(title)), body, "");
+                let body = if scope == Scope::Ktor { block(&self.test_application(), body, "") } else { body.into() };
+                let test = block(&spec.test.replace("{}", &text(title)), &body, "");
                 return Ok((name, test));
             }
         };
@@ -172,17 +199,26 @@ impl TestRenderer<'_> {
             _ => self.names.fresh(&[&preferred_name]),
         };
         let head = format!("@{}\nfun {}()", self.terms.imports.name(package, "Test"), escaped(&name));
-        if !suspends {
-            return Ok((name, block(&head, body, "")));
-        }
+        let runner = match scope {
+            Scope::Plain => return Ok((name, block(&head, body, ""))),
+            Scope::Coroutine => self.coroutine_runner()?,
+            Scope::Ktor => self.test_application(),
+        };
+        let run = block(&runner, body, "");
+        let is_below = self.style.wrapping.starts_on_new_line;
+        Ok((name, if is_below { format!("{head} =\n{}", indented(&run)) } else { format!("{head} = {run}") }))
+    }
+
+    fn coroutine_runner(&mut self) -> RenderResult {
         let (package, runner) =
             self.style.coroutine.ok_or("the test would suspend, and the module has no kotlinx.coroutines")?;
         // A function with an expression body returns the result of `runBlocking`, and JUnit skips a test that returns a
         // value. So the result type is fixed to `Unit`.
-        let result = if runner == "runBlocking" { "<Unit>" } else { "" };
-        let run = block(&(self.terms.imports.name(package, runner) + result), body, "");
-        let is_below = self.style.wrapping.starts_on_new_line;
-        Ok((name, if is_below { format!("{head} =\n{}", indented(&run)) } else { format!("{head} = {run}") }))
+        Ok(self.terms.imports.name(package, runner) + if runner == "runBlocking" { "<Unit>" } else { "" })
+    }
+
+    fn test_application(&mut self) -> String {
+        self.terms.imports.name("io.ktor.server.testing", "testApplication")
     }
 
     fn body(&mut self, row_group: &RowGroup) -> RenderResult {

@@ -20,7 +20,6 @@ use lacuna_ir::{SourceFile, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block};
 
 use super::cases::TestRenderer;
-use super::layers::MOCK_MVC;
 use super::mocks::MockLibrary;
 use super::scenarios::Statements;
 use super::style::{JUPITER, Runner};
@@ -36,6 +35,8 @@ pub struct SharedSetUp {
     subjects: Vec<(String, String)>,
     /// The declarations of helper functions.
     pub helpers: BTreeSet<String>,
+    /// The statements that run after each test.
+    pub clean_ups: BTreeSet<String>,
 }
 
 impl SharedSetUp {
@@ -81,11 +82,11 @@ impl Statements<'_, '_> {
         Ok(if self.has_shared_subject { String::new() } else { steps })
     }
 
-    /// Makes sure that the set-up creates a `MockMvc` of this name. Returns false if it creates another one.
-    pub fn share_client(&mut self, name: &str, value: &str) -> bool {
-        let client = (name.to_owned(), format!("{name} = {value}\n"));
+    /// Makes sure that the set-up creates a test client with this assignment. Returns false if it creates another one.
+    pub fn share_client(&mut self, name: &str, (package, class): (&str, &str), assignment: String) -> bool {
+        let client = (name.to_owned(), assignment);
         if self.renderer.shared.names().all(|known| known != name) {
-            let class = self.renderer.terms.imports.name(MOCK_MVC, "MockMvc");
+            let class = self.renderer.terms.imports.name(package, class);
             let declaration = self.declaration(name, &class);
             self.renderer.shared.variables.push((name.into(), declaration));
             self.renderer.shared.subjects.push(client.clone());
@@ -185,14 +186,26 @@ fn mentions(scenario: &Scenario, variable: usize) -> bool {
 impl TestRenderer<'_> {
     /// The declarations of the shared variables, of their set-up and of the helpers. Empty if there are none.
     pub fn shared_members(&mut self) -> String {
-        let SharedSetUp { variables, mocks, subjects, helpers } = std::mem::take(&mut self.shared);
+        let SharedSetUp { variables, mocks, subjects, helpers, clean_ups } = std::mem::take(&mut self.shared);
         let has_annotations = variables.iter().any(|variable| variable.1.starts_with('@'));
         let variables = variables.into_iter().map(|variable| variable.1).join(if has_annotations { "\n" } else { "" });
         let steps = mocks + &subjects.into_iter().map(|subject| subject.1).join("");
         let set_up = if steps.is_empty() { steps } else { block(&self.set_up_head(), &steps, "") };
+        let clean_ups = clean_ups.into_iter().join("");
+        let clean_up = if clean_ups.is_empty() { clean_ups } else { block(&self.clean_up_head(), &clean_ups, "") };
         let is_spec = matches!(self.style.runner, Runner::Kotest(_));
         let helpers = helpers.into_iter().map(|helper| if is_spec { helper.replace("private ", "") } else { helper });
-        [variables, set_up].into_iter().chain(helpers).filter(|member| !member.is_empty()).join("\n")
+        [variables, set_up, clean_up].into_iter().chain(helpers).filter(|member| !member.is_empty()).join("\n")
+    }
+
+    fn clean_up_head(&mut self) -> String {
+        let (package, annotation) = match self.style.runner {
+            Runner::Kotest(_) => return "afterEach".into(),
+            Runner::KotlinTest => ("kotlin.test", "AfterTest"),
+            Runner::JUnit5 => (JUPITER, "AfterEach"),
+            Runner::JUnit4 => ("org.junit", "After"),
+        };
+        format!("@{}\nfun {}()", self.terms.imports.name(package, annotation), self.names.fresh(&["clearContext"]))
     }
 
     fn set_up_head(&mut self) -> String {

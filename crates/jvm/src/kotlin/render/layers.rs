@@ -1,8 +1,8 @@
 //! Renders the tests of routes and repositories, with MockMvc and a dependency injection container.
 
 use itertools::Itertools;
-use lacuna_ir::{Home, HttpRequest, Named, Stage};
-use lacuna_language::render::{RenderResult, json};
+use lacuna_ir::{Harness, Home, HttpRequest, Named, Stage};
+use lacuna_language::render::{RenderResult, json, unwritable};
 
 use super::terms::{TermRenderer, text};
 use crate::java::staging::field_name;
@@ -13,6 +13,9 @@ pub const MOCK_MVC: &str = "org.springframework.test.web.servlet";
 impl TermRenderer<'_> {
     /// Adds the statements that send a request, and returns the expression for the response's status.
     pub(super) fn status_of(&mut self, request: &HttpRequest) -> RenderResult {
+        if request.harness != Harness::Controller {
+            return unwritable("a draft of a request to such a route");
+        }
         let controller = self.term(&request.server, &[])?;
         let set_up = self.imports.name(&format!("{MOCK_MVC}.setup.MockMvcBuilders"), "standaloneSetup");
         let mvc = self.declare("mvc", &format!("{set_up}({controller}).build()"));

@@ -6,6 +6,7 @@ mod assertions;
 mod cases;
 mod declarations;
 mod fixture;
+mod ktor;
 mod layers;
 mod mocks;
 mod outlines;
@@ -20,9 +21,10 @@ mod wrapping;
 use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, JsonMapper, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
+use lacuna_language::serving::{ControllerKit, RouterKit};
 use lacuna_language::writer::{Files, TestWriter, Work, Written};
 
 use self::cases::TestRenderer;
@@ -30,9 +32,9 @@ use self::mocks::MockLibrary;
 use self::style::{Runner, Style};
 use self::terms::TermRenderer;
 use super::imports::{Imports, escaped};
-use super::profile::{JACKSON_KOTLIN, KOTEST_PROPERTY, MOCKK};
+use super::profile::{JACKSON_KOTLIN, KOTEST_PROPERTY, KTOR_JACKSON, KTOR_KOTLINX, KTOR_TEST, MOCKK};
 use crate::java::COMMENTS;
-use crate::java::profile::libraries::{JSON_PATH, SPRING_MVC, SPRING_TEST};
+use crate::java::profile::libraries::{SPRING_MVC, SPRING_TEST};
 use crate::java::staging::staged_file;
 
 pub struct Writer;
@@ -113,12 +115,22 @@ impl TestWriter for Writer {
         Mocking { stubs_every_call: profile.has(MOCKK.name), matches_arguments: true }
     }
 
-    fn sends_requests(&self, profile: &Profile) -> bool {
-        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name, JSON_PATH.name, JACKSON_KOTLIN.name]).is_none()
+    fn controller_kit(&self, profile: &Profile) -> Option<ControllerKit> {
+        let kit = crate::java::serving::controller_kit(profile)?;
+        Some(ControllerKit { has_json: kit.has_json && profile.has(JACKSON_KOTLIN.name), ..kit })
     }
 
-    fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
-        profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
+    fn router_kit(&self, profile: &Profile) -> Option<RouterKit> {
+        let mappers = [(KTOR_KOTLINX.name, JsonMapper::Generated), (KTOR_JACKSON.name, JsonMapper::Reflective)];
+        let mappers = mappers.into_iter().filter(|it| profile.has(it.0)).map(|it| it.1).collect();
+        profile.has(KTOR_TEST.name).then_some(RouterKit { mappers })
+    }
+
+    fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str> {
+        match harness {
+            Harness::Router | Harness::Application => profile.lacks(&[KTOR_TEST.name]),
+            _ => profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name]),
+        }
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -2,7 +2,7 @@
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
-use lacuna_ir::{Named, PlanType, Preparation, Subject, Term};
+use lacuna_ir::{Home, Named, PlanType, Preparation, Subject, Term};
 use lacuna_language::render::{
     Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
@@ -51,6 +51,13 @@ impl Statements<'_, '_> {
         let name = escaped(&self.renderer.terms.set_up.names.fresh(choices));
         *statements += &format!("val {name} = {value}\n");
         name
+    }
+
+    /// The property that a setter of a library's object stands for.
+    fn library_property(&self, variable: usize, setter: &str) -> Option<String> {
+        let ty = &self.scenario.variables[variable].ty;
+        let is_library = matches!(ty, PlanType::Named { name: Named { home: Home::Library(_), .. }, .. });
+        self.renderer.terms.java_property(ty, &format!("get{}", setter.strip_prefix("set")?)).filter(|_| is_library)
     }
 
     /// Whether the call has to be made outside a lambda, since those of Java's libraries cannot suspend.
@@ -136,6 +143,12 @@ impl ScenarioSpelling for Statements<'_, '_> {
             |variable: usize, field| self.renderer.terms.can_assign(&self.scenario.variables[variable].ty, field);
         let code = match step {
             Arrangement::Let(variable, value) => format!("val {} = {}", self.variable(*variable), self.term(value)?),
+            Arrangement::Prepare(variable, Preparation::Call(method, args))
+                if let [value] = &args[..]
+                    && let Some(property) = self.library_property(*variable, method) =>
+            {
+                format!("{}.{property} = {}", self.variable(*variable), self.term(value)?)
+            }
             Arrangement::Prepare(variable, Preparation::Call(method, args)) => {
                 let args = comma_separated(args, |arg| self.term(arg))?;
                 format!("{}.{}({args})", self.variable(*variable), escaped(method))
@@ -210,6 +223,14 @@ impl ScenarioSpelling for Statements<'_, '_> {
             checks.push(self.renderer.identity(&cause, &actual)?);
         }
         Ok(checks.into_iter().map(|check| check + "\n").collect())
+    }
+
+    fn clean_up(&mut self, call: &Term) -> Result<(), String> {
+        let statement = self.term(call)? + "\n";
+        if !self.renderer.file.is_some_and(|file| file.text.contains(statement.trim_end())) {
+            self.renderer.shared.clean_ups.insert(statement);
+        }
+        Ok(())
     }
 
     fn verification(&mut self, call: &MockCall, times: usize) -> RenderResult {

@@ -253,10 +253,10 @@ impl Statements<'_, '_> {
 
     /// Makes sure that the test class has a helper function, and returns its name. `{}` in the helper's declaration
     /// stands for the library's `class`.
-    fn helper(&mut self, (name, declaration): (&str, &str), package: &str, class: &str) -> RenderResult {
+    pub fn helper(&mut self, (name, declaration): (&str, &str), package: &str, class: &str) -> RenderResult {
         let declaration = declaration.replace("{}", &self.import(package, class));
-        if !self.renderer.file.is_some_and(|file| file.text.contains(declaration.trim_start_matches("private ").trim()))
-        {
+        let head = declaration.trim_start_matches("private ").lines().next().unwrap_or_default();
+        if !self.renderer.file.is_some_and(|file| file.text.contains(head)) {
             if self.renderer.names.has(name) {
                 return Err(format!("the test file means something else by `{name}`"));
             }

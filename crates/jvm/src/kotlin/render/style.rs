@@ -14,7 +14,7 @@ use super::placement::unit_tests;
 use super::wrapping::Wrapping;
 use crate::java::COMMENTS;
 use crate::java::profile::libraries::{ASSERTJ, JACKSON_XML, JUNIT_4, JUNIT_5, SPRING_TEST};
-use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST};
+use crate::kotlin::profile::{COROUTINES, COROUTINES_TEST, KOTEST, KOTEST_ASSERTIONS, KOTLIN_TEST, KTOR, KTOR_TEST};
 
 pub const SPECS: &str = "io.kotest.core.spec.style";
 pub const JUPITER: &str = "org.junit.jupiter.api";
@@ -37,6 +37,8 @@ pub struct Style {
     pub has_spring_test: bool,
     /// A handler may answer in XML unless the request asks for JSON.
     pub may_send_xml: bool,
+    /// A test application starts the modules of the configuration file unless it gets an empty one, as before Ktor 3.
+    pub loads_ktor_modules: bool,
     pub header: String,
     pub format: Format,
     pub wrapping: Wrapping,
@@ -171,6 +173,7 @@ impl Style {
             (true, _) => Some(("kotlinx.coroutines.test", "runTest")),
             (_, has_core) => (has_core && !is_common(path)).then_some(("kotlinx.coroutines", "runBlocking")),
         };
+        let ktor = [KTOR.name, KTOR_TEST.name].into_iter().find_map(|name| profile.library(name)?.version.as_deref());
         let format = Format::of(files, path, &[model, source], "    ");
         let level = format.indent.replace('\t', "    ").len();
         let sources = files.layout().sources.iter().filter(|other| other.starts_with(&profile.root));
@@ -184,6 +187,7 @@ impl Style {
             titles_use_should: names.iter().filter(|name| name.contains("should")).count() * 2 > names.len(),
             coroutine,
             may_send_xml: wants(&JACKSON_XML),
+            loads_ktor_modules: ktor.and_then(|version| lacuna_ir::is_at_least(version, &[3])) != Some(true),
             has_spring_test: wants(&SPRING_TEST),
             header: licence_header(&model.text, &COMMENTS),
             wrapping: Wrapping::of(&samples, format.width.unwrap_or(DEFAULT_WIDTH), level),
@@ -195,7 +199,11 @@ impl Style {
     pub fn function_name(&self, subject: &str, phrase: &str) -> String {
         let phrase = if self.titles_use_should { with_should(phrase) } else { phrase.into() };
         let words = identifier_words(&format!("{subject} {phrase}")).split_whitespace().join(" ");
-        let words: String = words.chars().filter(char::is_ascii).take(MAX_NAME_LENGTH).collect();
+        let mut words: String = words.chars().filter(char::is_ascii).collect();
+        if words.len() > MAX_NAME_LENGTH {
+            let start = &words[..=MAX_NAME_LENGTH];
+            words.truncate(start.rfind(" and ").or(start.rfind(' ')).unwrap_or(MAX_NAME_LENGTH));
+        }
         match self.naming {
             Naming::Backticks => words.trim().into(),
             Naming::Camel => words.to_lower_camel_case(),

@@ -9,7 +9,7 @@ use super::Linker;
 use super::strings::{PossibleStrings, hole};
 use crate::index::graph::Vertex;
 use crate::index::web::{Mount, Place, Route, Router, UrlPath};
-use crate::resolve::{Callee, Symbol, Ty, same_signature, simple_name};
+use crate::resolve::{Callee, Symbol, Ty, alternatives, same_signature, simple_name};
 
 const MAX_ROUTER_DEPTH: u32 = 16;
 
@@ -94,9 +94,10 @@ impl Linker<'_, '_> {
 
     fn router_call(&self, call: NodeKey) -> Option<RouterCall> {
         match (&self.resolver[call], self.resolver.callee(call)) {
-            (Node::Call { .. }, Callee::Library(path)) => {
-                (self.web().router_call)(&path).or_else(|| self.call_on_plugin_router(call))
-            }
+            (Node::Call { .. }, Callee::Library(path)) => alternatives(path)
+                .iter()
+                .find_map(|path| (self.web().router_call)(path))
+                .or_else(|| self.call_on_plugin_router(call)),
             (Node::Call { .. }, Callee::Unknown) => self.call_on_plugin_router(call),
             _ => None,
         }
@@ -167,6 +168,13 @@ impl Linker<'_, '_> {
             }
             (_, Callee::Functions { candidates, .. }) => {
                 for function in candidates {
+                    if let Some(receiver) = self.resolver[function].receiver.map(|receiver| function.to(receiver))
+                        && self.resolver.is_extension(function)
+                        && self.is_router_type(&self.resolver.var_ty(receiver))
+                    {
+                        let place = self.receiver_place(call, 0);
+                        self.web_links.mounts.push(Mount { router: self.held(receiver), place });
+                    }
                     for (&param, &arg) in self.resolver.declarations(function.file)[function.id].params.iter().zip(args)
                     {
                         if self.is_router_type(&self.resolver.var_ty(function.to(param))) {
@@ -254,8 +262,25 @@ impl Linker<'_, '_> {
         let Some(callee) = self.resolver.code(call.file).callee(call.id) else { return Place::unknown() };
         match self.resolver[call.to(callee)] {
             Node::Member { object, .. } => self.place(call.to(object), depth + 1),
-            _ => Place::unknown(),
+            _ => self.implied_place(call, depth),
         }
+    }
+
+    /// The router that is the implicit receiver at a call: that of the innermost block of routes, or of the extension
+    /// function around it.
+    fn implied_place(&self, call: NodeKey, depth: u32) -> Place {
+        let code = self.resolver.code(call.file);
+        let place = |scope| {
+            let Parent::Function(function) = scope else { return None };
+            if let Some(receiver) = code[function].receiver {
+                return Some(Place { router: self.held(call.to(receiver)), path: UrlPath::default() });
+            }
+            let (block, _) = self.resolver.passed_to(call.to(function))?;
+            self.router_call(block).map(|_| self.place(block, depth + 1))
+        };
+        let mut scopes = code.scopes(Parent::Function(code.owner(call.id)));
+        let has_receivers = self.resolver.semantics(call.file).extensions.is_some();
+        has_receivers.then(|| scopes.find_map(place)).flatten().unwrap_or_else(Place::unknown)
     }
 
     /// The router that a call is made on, with the call's first argument appended if that is a path.
