@@ -133,6 +133,9 @@ fn zod_rule(name: &str) -> Rule {
 fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
     match question {
         Question::Field { instance, values, .. } => {
+            if matches!(instance, Ok(Term::Mock { .. })) {
+                return Err("a test cannot create an instance of its class, which the validator needs".into());
+            }
             let record = |fields| Term::Record { ty: PlanType::Unnamed, fields };
             let filled = library_call("", "Object.assign", vec![instance?, record(values)]);
             let options = record(vec![(sym("skipMissingProperties"), Term::untyped(Literal::Bool(true)))]);

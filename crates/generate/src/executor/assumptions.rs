@@ -56,6 +56,9 @@ impl PathExecutor<'_> {
                 return Ok(self.may_fail(node));
             }
         }
+        if self.may_use_client(node, receiver) {
+            return Ok(self.may_fail(node));
+        }
         let name = simple_name(path).to_snake_case();
         let has_word = |words: &str| name.split('_').any(|own| words.split_whitespace().any(|word| word == own));
         let code = self.resolver.code(node.file);

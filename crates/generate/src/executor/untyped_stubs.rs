@@ -1,7 +1,8 @@
 //! Completes what is known about the call of a mock where types are erased, from the code around the call.
 
 use lacuna_ir::{Binding, Modifiers, Node, NodeId, NodeKey, Origin, PrimitiveKind, TypeKey};
-use lacuna_semantic::resolve::Ty;
+use lacuna_language::library::Family;
+use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::promises::{Waiting, settled};
 use super::stubs::{MockedMethod, StubbedCall};
@@ -76,6 +77,30 @@ impl PathExecutor<'_> {
         self.behaviour.collaborators.sending_methods.contains(&method.name.as_str())
             && self.is_on_response(node)
             && self.user_of(node).is_some_and(|(user, _)| matches!(code[user], Node::Return(_)))
+    }
+
+    /// Whether an unknown library call may create or use the client of a remote service. That is so for a call that a
+    /// constructor makes, one whose promise is passed on, and one on an object that outlives the function.
+    pub(super) fn may_use_client(&self, call: NodeKey, receiver: Option<&Value>) -> bool {
+        if !self.observes_usage() {
+            return false;
+        }
+        let code = self.resolver.code(call.file);
+        let function = call.to(code.owner(call.id));
+        let result = self.resolver.result(function);
+        let is_async = self.resolver[function].modifiers.contains(Modifiers::ASYNC) || settled(&result) != result;
+        let is_promise =
+            self.waiting_at(call) == Waiting::Here || self.waiting_at(call) == Waiting::Returned && is_async;
+        let inner = |&node: &NodeId| {
+            if let Node::Member { object, .. } = code[node] { Some(object) } else { code.receiver(node) }
+        };
+        let root = std::iter::successors(Some(call.id), inner).last().unwrap_or(call.id);
+        let is_kept = match self.resolver.symbol(call.to(root)) {
+            Some(Symbol::Var(var)) => self.is_global(var),
+            _ => code[root] == Node::This,
+        };
+        let is_unknown = receiver.is_some_and(|it| matches!(it.data, Data::Unknown | Data::Opaque(Family::Other)));
+        !self.in_subject || is_promise || is_kept && is_unknown
     }
 
     /// Whether a class extends the result of a library's function that is known to need only its options.

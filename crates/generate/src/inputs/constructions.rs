@@ -324,7 +324,7 @@ impl InputBuilder<'_> {
             // A base class from a library may require arguments that are not known.
             let is_known = !self.names.semantics().calls.inherits_constructors
                 || self.resolver.ancestors(declared).count() == self.resolver.lineage(declared).len()
-                || (self.catalog.is_for_scenarios && self.has_plain_bases(declared));
+                || (self.catalog.is_typical && self.has_plain_bases(declared));
             return Vec::from_iter(is_known.then(|| Construction::New(ty.clone(), None)));
         };
         own.retain(|&it| self.names.can_see(it.file, self.resolver[it].visibility));

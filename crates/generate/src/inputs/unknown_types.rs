@@ -137,7 +137,11 @@ impl InputBuilder<'_> {
                 Usage::List
             }
             // A library's named type that a method returns is rarely a string.
-            () if matches!(ty, Ty::Foreign(..)) && self.named_slot != Some(slot) && !is_among(TEXT_WORDS, last) => {
+            () if matches!(ty, Ty::Foreign(..))
+                && self.named_slot != Some(slot)
+                && first != last
+                && !is_among(TEXT_WORDS, last) =>
+            {
                 Usage::Object
             }
             () => Usage::Text,

@@ -189,7 +189,7 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
     let base = class.clone().unwrap_or_else(|| untyped_noun(given));
     let prefixed = |prefix: &str| format!("{prefix}{}", base.to_upper_camel_case());
     // The role of an answer is its method, and that of an element is its collection.
-    let is_noun = given.is_named && role.len() > 2;
+    let is_noun = given.is_named && (role.len() > 2 || role.len() == 2 && class.is_none());
     let origin = match given.is_named {
         true => prefixed("other"),
         false if is_query(&role) => prefixed("stored"),
@@ -216,7 +216,7 @@ fn untyped_noun(given: &Given) -> String {
         _ if !given.is_named && !noun.is_empty() && !noun.contains("or_") && !noun.contains("and_") => {
             noun.to_lower_camel_case()
         }
-        (_, Term::Mock { .. }) => "record".into(),
+        (_, Term::Mock { .. } | Term::Record { .. }) => "record".into(),
         _ => "value".into(),
     }
 }

@@ -83,11 +83,15 @@ impl<'a> Statements<'_, 'a> {
         self.renderer.runner_function(&["beforeEach"])?;
         let created =
             fixture.steps.iter().position(|step| matches!(step, Arrangement::Let(own, _) if *own == fixture.subject));
-        let (before, rest) = fixture.steps.split_at(created.unwrap_or_default());
+        let (wiring, rest) = fixture.steps.split_at(created.unwrap_or_default());
+        // The answers that the constructor gets have to exist before it runs.
+        let builds_answer = |step: &Arrangement| matches!(*step, Arrangement::Let(variable, _) | Arrangement::Prepare(variable, _) if variable != fixture.subject);
+        let (answers, rest): (Vec<_>, Vec<_>) = rest.iter().cloned().partition(builds_answer);
+        let before = [wiring, &answers].concat();
         self.is_in_set_up = true;
         let (steps, application) = match &self.scenario.act {
             Term::Request(request) => (String::new(), Some(self.application(fixture, request)?)),
-            _ => (self.steps(before)? + &self.steps(rest)?, None),
+            _ => (self.steps(&before)? + &self.steps(&rest)?, None),
         };
         let position = match self.renderer.set_ups.iter().position(|set_up| set_up.place == *place) {
             Some(position) => position,

@@ -11,7 +11,7 @@ use lacuna_language::render::{ImportStatement, Landmarks, Names, TestFile, file_
 use lacuna_language::{ImportTarget, Project};
 
 use super::extension;
-use super::style::{Ending, Style};
+use super::style::{Ending, REFLECTION, Style};
 
 /// Names that an import must not take, because the tests may use them as globals.
 const GLOBALS: [&str; 6] = ["describe", "it", "test", "expect", "Array", "default"];
@@ -75,9 +75,10 @@ impl<'a> Imports<'a> {
         }
     }
 
-    /// Makes new imports use the path aliases that `source` uses for the same modules.
+    /// Makes new imports use the path aliases that `source` uses for the same modules. A path from the base folder, such
+    /// as `src/orders`, is not copied, since runners are often not set up for it.
     pub fn with_aliases_of(mut self, source: &SourceFile) -> Self {
-        for import in source.facts.code.imports.iter().filter(|import| !import.from.starts_with('.')) {
+        for import in source.facts.code.imports.iter().filter(|import| import.from.starts_with(['@', '~', '#'])) {
             let target = self.project.resolve(&source.path, import.from);
             // The alias has to mean the same in the test's folder.
             if let ImportTarget::Module(module) = &target
@@ -282,7 +283,12 @@ impl<'a> Imports<'a> {
         let Some(first) = existing.first() else {
             if !statements.is_empty() {
                 let groups = statements.chunk_by(|a, b| !self.style.parts_imports || a.0.0 == b.0.0);
-                let lines = groups.map(|group| group.iter().map(|statement| &statement.1).join("\n")).join("\n\n");
+                let mut lines = groups.map(|group| group.iter().map(|statement| &statement.1).join("\n")).join("\n\n");
+                if self.style.needs_reflection {
+                    let gap = if self.style.parts_imports { "\n\n" } else { "\n" };
+                    lines
+                        .insert_str(0, &format!("import {}{}{gap}", self.style.text(REFLECTION), self.style.semicolon));
+                }
                 match self.landmarks.first_statement {
                     // `'use strict'` counts only at the very top.
                     Some(first) if file.text[first.range()].starts_with(['"', '\'']) => {

@@ -113,7 +113,7 @@ impl Statements<'_, '_> {
     pub fn own_mock(&mut self, mock: usize, properties: &[(Sym, Term)]) -> RenderResult {
         let mut members = Vec::new();
         for (name, value) in properties {
-            members.push((name.as_str(), self.term(value)?));
+            members.push((name.as_str(), self.unannotated_term(value)?));
         }
         for (method, kind) in self.methods_of(mock) {
             let answer = match self.built_in_answer(mock, method) {
@@ -166,7 +166,8 @@ impl Statements<'_, '_> {
             if let Some((_, args)) = &first.callback {
                 let function = self.stubbable(first.mock, self.method(first), &own)?;
                 let args = comma_separated(args, |arg| self.term(arg))?;
-                code += &self.statement(&format!("{function}.mockImplementation((work) => work({args}))"));
+                let arrow = self.renderer.terms.style.arrow_from("work");
+                code += &self.statement(&format!("{function}.mockImplementation({arrow} work({args}))"));
                 continue;
             }
             let used = own.iter().map(|stub| stub.1).filter(|answer| **answer != Answer::Default).collect_vec();
@@ -212,10 +213,11 @@ impl Statements<'_, '_> {
         }
         let table = self.term(&Term::Record { ty: PlanType::Unnamed, fields })?;
         let name = self.fresh(&["settings", "values"]);
+        let arrow = self.renderer.terms.style.arrow_from("key");
         let (ty, lookup) = match (self.renderer.terms.style.has_types, self.renderer.has_strict_mock_types()) {
-            (false, _) => ("", format!("(key) => {name}[key]")),
+            (false, _) => ("", format!("{arrow} {name}[key]")),
             (true, false) => (": Record<string, unknown>", format!("(key: string) => {name}[key]")),
-            (true, true) => (": Record<string, unknown>", format!("(key) => {name}[key as string]")),
+            (true, true) => (": Record<string, unknown>", format!("{arrow} {name}[key as string]")),
         };
         let declaration = self.statement(&format!("const {name}{ty} = {table}"));
         Ok(Some(declaration + &self.statement(&format!("{}.mockImplementation({lookup})", self.method(call)))))
@@ -247,7 +249,11 @@ impl Statements<'_, '_> {
                     true => format!("{}.resolve(value)", self.renderer.terms.imports.global("Promise")),
                     false => "value".into(),
                 };
-                format!(".mockImplementation{once}(({skipped}value) => {value})")
+                let arrow = match position {
+                    0 => self.renderer.terms.style.arrow_from("value"),
+                    _ => format!("({skipped}value) =>"),
+                };
+                format!(".mockImplementation{once}({arrow} {value})")
             }
             Answer::Throws(error) if call.is_async => format!(".mockRejectedValue{once}({})", self.term(error)?),
             Answer::Throws(error) => {

@@ -18,6 +18,8 @@ use super::runner::{Runner, depends_on, packages};
 use crate::COMMENTS;
 use crate::profile::libraries::{CHAI, FAST_CHECK, NODE_ASSERT, SUPERTEST};
 
+/// The package that gives decorators the types of their fields.
+pub const REFLECTION: &str = "reflect-metadata";
 const DEFAULT_WIDTH: usize = 100;
 const PRETTIER_WIDTH: usize = 80;
 
@@ -26,6 +28,12 @@ static WIDTH_SETTING: LazyLock<Regex> =
 
 static COMMA_SETTING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\btrailingCommas?["']?\s*[:=]\s*["']?(all|es5|none)"#).expect("a valid pattern"));
+
+static SEMICOLON_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\bsemi["']?\s*[:=]\s*(true|false)"#).expect("a valid pattern"));
+
+static ARROW_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\barrowParens["']?\s*[:=]\s*["']?(avoid|always)"#).expect("a valid pattern"));
 
 /// The settings with which TypeScript gives a CommonJS module a default export.
 static INTEROP: LazyLock<Regex> = LazyLock::new(|| {
@@ -64,6 +72,14 @@ pub struct Style {
     pub knows_supertest: bool,
     /// Whether NestJS runs on Fastify and not on Express.
     pub is_on_fastify: bool,
+    /// Whether the source file needs [`REFLECTION`], and leaves it to the application to load that.
+    pub needs_reflection: bool,
+    /// Whether the compiler rejects a field that is only `null`, `undefined` or `[]` unless it is given a type.
+    pub needs_typed_nulls: bool,
+    /// Whether the first of two casts stands in brackets, as Prettier wrote it in version 1.
+    pub brackets_casts: bool,
+    /// Whether the only parameter of an arrow function stands in brackets.
+    brackets_parameter: bool,
     pub ending: Ending,
     pub semicolon: &'static str,
     quote: char,
@@ -102,6 +118,11 @@ pub enum Ending {
 }
 
 impl Style {
+    /// The start of an arrow function that takes one parameter without a type.
+    pub fn arrow_from(&self, parameter: &str) -> String {
+        if self.brackets_parameter { format!("({parameter}) =>") } else { format!("{parameter} =>") }
+    }
+
     /// Detects the style for the test file at `path`, which need not exist.
     pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Result<Self, String> {
         let mut tests = nearest_tests(files, source, path);
@@ -118,7 +139,8 @@ impl Style {
         let is_module =
             extension(path).starts_with('m') || packages.first().is_some_and(|package| package["type"] == "module");
         let tsconfig = manifests.iter().find(|(path, _)| path.ends_with("tsconfig.json"));
-        let sets = |setting| tsconfig.is_some_and(|(_, text)| text.to_lowercase().contains(setting));
+        let sets = |setting: &str| tsconfig.is_some_and(|(_, text)| text.to_lowercase().contains(setting));
+        let enables = |option| sets(&format!("\"{option}\": true"));
         let usual_ending = match runner {
             Runner::Node if has_types && sets("allowimportingtsextensions") => Ending::Source,
             _ if is_module && (!has_types || sets("\"nodenext\"") || sets("\"node16\"")) => Ending::Compiled,
@@ -150,6 +172,10 @@ impl Style {
         let set_commas =
             set_commas.or(major.and_then(|major| (major > '1').then_some(if major == '2' { "es5" } else { "all" })));
         let set_commas = set_commas.or((runs_prettier && major.is_none()).then_some("all"));
+        let setting =
+            |pattern: &Regex| manifests.iter().find_map(|(_, text)| Some(pattern.captures(text)?.get(1)?.as_str()));
+        let ends_statements = setting(&SEMICOLON_SETTING).map(|semi| semi == "true");
+        let ends_statements = ends_statements.or_else(|| samples().find_map(|file| has_semicolons(&file.text)));
         let trailing = |settings: &[&str], closers: &[&str]| {
             let is_set = set_commas.map(|setting| settings.contains(&setting));
             let is_usual = is_set.or_else(|| samples().find_map(|file| has_trailing_commas(&file.text, closers)));
@@ -187,8 +213,15 @@ impl Style {
                 || has("@types/supertest")
                 || profile.library(SUPERTEST.name).is_some_and(|it| it.uses > 0),
             is_on_fastify: has("@nestjs/platform-fastify") && !has("@nestjs/platform-express"),
+            needs_reflection: has(REFLECTION) && source.text.contains("@Type(") && !source.text.contains("@nestjs/"),
+            needs_typed_nulls: has_types
+                && enables("noimplicitany")
+                && !enables("strict")
+                && !enables("strictnullchecks"),
+            brackets_casts: major == Some('1'),
+            brackets_parameter: setting(&ARROW_SETTING).map_or(major != Some('1'), |arrows| arrows == "always"),
             ending: samples().find_map(ending_of).unwrap_or(usual_ending),
-            semicolon: if samples().find_map(|file| has_semicolons(&file.text)).unwrap_or(true) { ";" } else { "" },
+            semicolon: if ends_statements.unwrap_or(true) { ";" } else { "" },
             quote: samples().find_map(quote_of).unwrap_or('\''),
             header: licence_header(&model.unwrap_or(source).text, &COMMENTS),
             wrapping: Wrapping {

@@ -74,11 +74,13 @@ impl Statements<'_, '_> {
         *term = Term::Written(match (ty, place) {
             _ if !self.renderer.terms.style.has_types => value,
             (PlanType::Primitive(_), _) => value,
-            (PlanType::Unnamed, Place::Parameter(ty)) if self.is_in_set_up => format!("{value} as unknown as {ty}"),
+            (PlanType::Unnamed, Place::Parameter(ty)) if self.is_in_set_up => {
+                format!("{} as {ty}", self.as_unknown(&value))
+            }
             (PlanType::Unnamed, Place::Untyped) if self.is_in_set_up => format!("{value} as never"),
             (PlanType::Unnamed, Place::Typed) => format!("{}({value})", self.renderer.partial_helper()),
             (ty, _) if self.is_in_set_up && value == "{}" => format!("{value} as {}", self.renderer.terms.ty(&ty)?),
-            (ty, _) if self.is_in_set_up => format!("{value} as unknown as {}", self.renderer.terms.ty(&ty)?),
+            (ty, _) if self.is_in_set_up => format!("{} as {}", self.as_unknown(&value), self.renderer.terms.ty(&ty)?),
             (ty, Place::Untyped) if ty != PlanType::Unnamed => {
                 format!("{}<{}>({value})", self.renderer.partial_helper(), self.renderer.terms.ty(&ty)?)
             }
@@ -105,6 +107,23 @@ impl Statements<'_, '_> {
             self.add_casts(argument, &place)?;
         }
         Ok(())
+    }
+
+    fn as_unknown(&self, value: &str) -> String {
+        if self.renderer.terms.style.brackets_casts {
+            format!("({value} as unknown)")
+        } else {
+            format!("{value} as unknown")
+        }
+    }
+
+    /// Renders a term for a variable whose type is inferred from it.
+    pub fn unannotated_term(&mut self, term: &Term) -> RenderResult {
+        let mut term = term.clone();
+        if self.renderer.terms.style.needs_typed_nulls {
+            type_nulls(&mut term);
+        }
+        self.term(&term)
     }
 
     /// The type that lists the parameters of what `call` calls.
@@ -147,7 +166,7 @@ impl Statements<'_, '_> {
         let ty = &self.scenario.variables[variable].ty.clone();
         let is_checked = self.is_type_checked(variable) || self.has_typed_mocks();
         if !self.renderer.terms.style.has_types || !is_checked {
-            return Ok(format!("const {name} = {}", self.term(value)?));
+            return Ok(format!("const {name} = {}", self.unannotated_term(value)?));
         }
         if *ty != PlanType::Unnamed {
             return Ok(format!("const {name}: {} = {}", self.renderer.terms.ty(ty)?, self.typed_term(value)?));
@@ -166,6 +185,18 @@ impl Statements<'_, '_> {
             _ => term.each_part_mut(&mut |part| self.keep_narrow(part)),
         }
     }
+}
+
+/// Gives a type to each value in a literal from which the compiler would infer `any`.
+fn type_nulls(term: &mut Term) {
+    let value = match term {
+        Term::Literal { value: Literal::Null, .. } => "null",
+        Term::Literal { value: Literal::Undefined, .. } => "undefined",
+        Term::List { ty: PlanType::List(_) | PlanType::Unnamed, items } if items.is_empty() => "[]",
+        Term::Record { .. } | Term::Mock { .. } | Term::List { .. } => return term.each_part_mut(&mut type_nulls),
+        _ => return,
+    };
+    *term = Term::Written(format!("{value} as unknown"));
 }
 
 pub fn is_literal(term: &Term) -> bool {
