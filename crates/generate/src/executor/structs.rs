@@ -104,8 +104,9 @@ impl PathExecutor<'_> {
             let is_in_subject = node.to(self.resolver.code(node.file).owner(node.id)) == self.goal.function;
             let Source::Input(slot) = value.source else { return None };
             let is_error = ty.kind() == Some(lacuna_ir::PrimitiveKind::Error);
-            let own = self.answers.filter(|_| is_exact && is_in_subject && !is_error)?.type_in(slot)?;
-            Some(own == *ty)
+            let own = self.answers.filter(|_| is_exact && is_in_subject)?.type_in(slot)?;
+            // Only a declared type may have the method of an error.
+            (!is_error || own.declaration().is_none()).then_some(own == *ty)
         })
     }
 }

@@ -7,13 +7,14 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Check, Expected, ExpectedValue};
-use lacuna_ir::{Column, Expectation, PlanType, Row, SourceFile, Subject, Term, TestPlan};
+use lacuna_ir::{Column, Expectation, Function, PlanType, Row, SourceFile, Subject, Term, TestPlan, TypeRef, VarId};
 use lacuna_language::render::{InsertionPoint, Rendered, RowGroup};
 
 use super::checks::is_printable;
 use super::functions::TestRenderer;
 use super::scenario::literal;
 use super::tables::plain_values;
+use crate::semantics::SEMANTICS;
 
 /// A table's rows are on one line each, so they hold no argument with more parts than this.
 const MAX_PARTS: usize = 6;
@@ -74,10 +75,14 @@ fn table_of(source: &SourceFile, first: &TestPlan, calls: Vec<PlainCall>) -> Opt
     }
     let varying = (0..names.len()).filter(|&at| !all.iter().map(|operands| &operands[at]).all_equal()).collect_vec();
     let column = |&at: &usize| {
+        let (name, takes_any) = names[at].clone();
+        if takes_any {
+            return Some(Column { name, ty: PlanType::Primitive(SEMANTICS.primitive("any")?) });
+        }
         let ty = all.iter().filter_map(|operands| type_of(&operands[at])).all_equal_value().ok()?;
         // A constant or a nil may be of another type than its neighbours, if the parameter is an interface.
         let has_type = |operands: &Vec<Term>| type_of(&operands[at]).is_some();
-        all.iter().all(has_type).then(|| Column { name: names[at].clone(), ty })
+        all.iter().all(has_type).then(|| Column { name, ty })
     };
     let columns = varying.iter().map(column).collect::<Option<_>>()?;
     let mut call = calls[0].call.clone();
@@ -109,15 +114,17 @@ fn operands_mut(call: &mut Term) -> Option<Vec<&mut Term>> {
     }
 }
 
-/// A name for each operand: that of the receiver's type, and those of the parameters.
-fn operand_names(source: &SourceFile, subject: &Subject, call: &Term) -> Option<Vec<String>> {
+/// The name of each operand, which for the receiver is that of its type, and whether it may be of any type.
+fn operand_names(source: &SourceFile, subject: &Subject, call: &Term) -> Option<Vec<(String, bool)>> {
     let code = &source.facts.code;
+    let type_name = |var: VarId| code[var].ty.as_ref()?.last_name();
     let class = subject.name.path.iter().rev().nth(1).copied();
-    let class_of = |function: &lacuna_ir::Function| code[function.receiver?].ty.as_ref()?.last_name();
-    let function = code.functions.iter().find(|it| it.name == subject.name.last() && class_of(it) == class)?;
-    let receiver = class.filter(|_| matches!(call, Term::Method { .. }));
-    let names = receiver.into_iter().chain(function.params.iter().map(|&param| code[param].name));
-    names.map(|name| name.starts_with(char::is_alphabetic).then(|| name.to_string())).collect()
+    let is_subject = |function: &&Function| function.name == subject.name.last() && function.receiver.and_then(type_name) == class;
+    let function = code.functions.iter().find(is_subject)?;
+    let takes_any = |param: VarId| matches!(code[param].ty, Some(TypeRef::Named { .. })) && type_name(param).is_some_and(|it| it == "any");
+    let receiver = class.filter(|_| matches!(call, Term::Method { .. })).map(|class| (class, false));
+    let operands = receiver.into_iter().chain(function.params.iter().map(|&param| (code[param].name, takes_any(param))));
+    operands.map(|(name, takes_any)| name.starts_with(char::is_alphabetic).then(|| (name.to_string(), takes_any))).collect()
 }
 
 fn type_of(term: &Term) -> Option<PlanType> {

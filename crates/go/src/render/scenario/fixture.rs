@@ -16,7 +16,7 @@
 
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
-use lacuna_ir::scenario::{Arrangement, Fixture};
+use lacuna_ir::scenario::{Arrangement, Fixture, Visitor};
 use lacuna_ir::{Home, PlanType, Preparation, Sym, Term};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block, unwritable};
 
@@ -42,7 +42,12 @@ impl Statements<'_, '_> {
             Some(call) => call,
             None => {
                 *self.renderer = before;
-                shared.iter().map(|step| self.arrangement(step)).collect::<RenderResult>()?
+                let call = self.call_for_mocks(fixture)?;
+                let is_done = |step: &&Arrangement| {
+                    call.is_some() && matches!(step, Arrangement::Let(variable, _) if fixture.mocks.contains(variable))
+                };
+                let rest = shared.iter().filter(|step| !is_done(step)).map(|step| self.arrangement(step));
+                call.clone().unwrap_or_default() + &rest.collect::<RenderResult>()?
             }
         };
         for step in &own {
@@ -53,10 +58,7 @@ impl Statements<'_, '_> {
 
     /// Declares the shared function if the package lacks it, and returns its call. `None` if it exists with other steps.
     fn call_of_shared(&mut self, fixture: &Fixture, steps: &[Arrangement]) -> Result<Option<String>, String> {
-        let scenario = self.scenario;
-        let Some(class) = type_name(&scenario.variables[fixture.subject].ty) else { return Ok(None) };
-        let name = format!("{}Fixture", lower_first(&class));
-        let function = format!("new{}Fixture", upper_first(&class));
+        let Some((name, function)) = self.shared_names(fixture) else { return Ok(None) };
         let declared =
             steps.iter().filter_map(|step| if let Arrangement::Let(it, _) = step { Some(*it) } else { None });
         let declared = declared.collect_vec();
@@ -70,12 +72,7 @@ impl Statements<'_, '_> {
             };
         }
         for &position in &declared {
-            let ty = match self.doubles.get(&position).cloned() {
-                Some(Double::Stub(stub)) => format!("*{}", stub.name),
-                Some(Double::Generated(mock)) => format!("*{}", self.renderer.terms.named(&mock.name)?),
-                None => self.ty(&scenario.variables[position].ty)?,
-            };
-            fields.push((self.variable(position), ty));
+            fields.push((self.variable(position), self.field_type(position)?));
         }
         let values = fields.iter().map(|(field, _)| format!("{field}: {field}")).join(", ");
         body += &format!("return {name}{{{values}}}\n");
@@ -93,14 +90,49 @@ impl Statements<'_, '_> {
             }
             self.renderer.terms.package.added.push(code);
         }
+        Ok(Some(self.call_of(&function, &declared)))
+    }
+
+    /// The call of the shared function for a test that takes only the mocks from it, and creates its own subject.
+    /// `None` if that function has other mocks, or too few to be worth it.
+    fn call_for_mocks(&mut self, fixture: &Fixture) -> Result<Option<String>, String> {
+        let Some((name, function)) = self.shared_names(fixture).filter(|_| fixture.mocks.len() > 1) else { return Ok(None) };
+        let package = &self.renderer.terms.package;
+        let is_shared = package.count(&format!("func {function}(t *testing.T) {name} {{")) == 1;
+        let Some(fields) = package.fields_of(&name).filter(|_| is_shared) else { return Ok(None) };
+        let imports = self.renderer.terms.imports.clone();
+        let mut has_mocks = true;
+        for &mock in &fixture.mocks {
+            has_mocks &= self.doubles.contains_key(&mock) && fields.contains(&format!("{} {}", self.variable(mock), self.field_type(mock)?));
+        }
+        self.renderer.terms.imports = imports;
+        Ok(has_mocks.then(|| self.call_of(&function, &fixture.mocks)))
+    }
+
+    /// The names of the fixture's type and of the function that returns it.
+    fn shared_names(&self, fixture: &Fixture) -> Option<(String, String)> {
+        let class = type_name(&self.scenario.variables[fixture.subject].ty)?;
+        Some((format!("{}Fixture", lower_first(&class)), format!("new{}Fixture", upper_first(&class))))
+    }
+
+    fn field_type(&mut self, variable: usize) -> RenderResult {
+        match self.doubles.get(&variable).cloned() {
+            Some(Double::Stub(stub)) => Ok(format!("*{}", stub.name)),
+            Some(Double::Generated(mock)) => Ok(format!("*{}", self.renderer.terms.named(&mock.name)?)),
+            None => self.ty(&self.scenario.variables[variable].ty),
+        }
+    }
+
+    /// Returns the call of the shared function, after which these variables are fields of its result.
+    fn call_of(&mut self, function: &str, variables: &[usize]) -> String {
         let scope = self.scope();
         scope.is_err_declared = false;
         scope.fixture = scope.names.fresh(&["f", "fixture"]);
-        for position in declared {
+        for &position in variables {
             scope.columns[position].insert_str(0, &format!("{}.", scope.fixture));
             scope.read.insert(position);
         }
-        Ok(Some(format!("{} := {function}({})\n", scope.fixture, scope.t)))
+        format!("{} := {function}({})\n", scope.fixture, scope.t)
     }
 }
 
@@ -109,7 +141,7 @@ fn split_steps(fixture: &Fixture) -> (Vec<Arrangement>, Vec<Arrangement>) {
     let mock =
         |&position: &usize| Arrangement::Let(position, Term::Mock { ty: PlanType::Unnamed, members: Vec::new() });
     let mut shared = fixture.mocks.iter().map(mock).chain(fixture.steps.iter().cloned()).collect_vec();
-    let mut own = Vec::new();
+    let mut own = inline_instants(&mut shared);
     for step in &mut shared {
         let record = match step {
             Arrangement::Let(variable, _) if *variable != fixture.subject => continue,
@@ -123,6 +155,29 @@ fn split_steps(fixture: &Fixture) -> (Vec<Arrangement>, Vec<Arrangement>) {
         own.extend(plain.map(|(name, value)| Arrangement::Prepare(fixture.subject, Preparation::Set(name, value))));
     }
     (shared, own)
+}
+
+/// Writes the times in a fixture's steps in place, so that those steps are the same whether or not a test reads a time.
+/// Returns their declarations, which a test that does needs for itself.
+fn inline_instants(steps: &mut Vec<Arrangement>) -> Vec<Arrangement> {
+    struct Inlining<'t>(usize, &'t Term);
+    impl Visitor for Inlining<'_> {
+        fn term(&mut self, term: &mut Term) {
+            match term {
+                Term::Variable(variable) if *variable == self.0 => *term = self.1.clone(),
+                _ => term.each_part_mut(&mut |part| self.term(part)),
+            }
+        }
+    }
+    let is_instant = |step: &mut Arrangement| {
+        matches!(step, Arrangement::Let(_, Term::Call { function, .. }) if function.home == Home::Library("time".into()))
+    };
+    let instants = steps.extract_if(.., is_instant).collect_vec();
+    for instant in &instants {
+        let Arrangement::Let(variable, value) = instant else { continue };
+        steps.iter_mut().for_each(|step| step.visit(&mut Inlining(*variable, value)));
+    }
+    instants
 }
 
 /// Whether a term is a logger, a tracer, a lock or a validator, which is the same for all tests.
