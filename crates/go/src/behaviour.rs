@@ -5,7 +5,7 @@ use lacuna_language::library::{Expression, Family};
 
 use crate::collaborators::COLLABORATORS;
 use crate::handlers::{ECHO, FIBER, GIN, REQUEST, WRITER};
-use crate::library::{INSTANT, OBJECT_ID_TEXT, TIMESTAMP, UUID};
+use crate::library::{INSTANT, KNOWN_OBJECT_ID, OBJECT_ID, TIMESTAMP, UUID};
 
 pub static BEHAVIOUR: Behaviour = Behaviour {
     error_style: ErrorStyle::ReturnedValue,
@@ -40,6 +40,9 @@ const UUIDS: &[&str] = &[
     "22222222-2222-4222-8222-222222222222",
     "33333333-3333-4333-8333-333333333333",
 ];
+/// Only the first byte is set, so that a literal is short.
+const OBJECT_IDS: &[&str] =
+    &["010000000000000000000000", "020000000000000000000000", "030000000000000000000000", "040000000000000000000000"];
 
 /// How a test creates a value of the library type at `path`, or `None` if no way is known. The path of a pointer type
 /// starts with `*`.
@@ -82,7 +85,7 @@ fn sample(path: &str) -> Option<Sample> {
         "*github.com/go-playground/validator/v10.Validate" => {
             Sample::Call("github.com/go-playground/validator/v10.New", &[], Harmless)
         }
-        OBJECT_ID_TEXT => Sample::Parsed("", &["507f1f77bcf86cd799439011"]),
+        OBJECT_ID => Sample::Parsed(KNOWN_OBJECT_ID, OBJECT_IDS),
         "time.Time" => Sample::Parsed(INSTANT, INSTANTS),
         "github.com/google/uuid.UUID" => Sample::Parsed(UUID, UUIDS),
         "*google.golang.org/protobuf/types/known/timestamppb.Timestamp"

@@ -32,8 +32,9 @@ const fn wraps(message: &'static str) -> Operation {
 pub const INSTANT: &str = "time.Date";
 pub const TIMESTAMP: &str = "google.golang.org/protobuf/types/known/timestamppb.New";
 pub const UUID: &str = "github.com/google/uuid.MustParse";
-/// Stands for the type of a MongoDB id's hexadecimal text.
-pub const OBJECT_ID_TEXT: &str = "ObjectID text";
+pub const OBJECT_ID: &str = "go.mongodb.org/mongo-driver/bson/primitive.ObjectID";
+/// The path of the call that stands for a known MongoDB id. The writer spells out its hexadecimal text as bytes.
+pub const KNOWN_OBJECT_ID: &str = "go.mongodb.org/mongo-driver/bson/primitive.ObjectIDOf";
 
 /// Times and ids.
 const VALUES: &[Row] = &[
@@ -42,14 +43,15 @@ const VALUES: &[Row] = &[
     function("time.Since").executes(Operation::Time(TimeOperation::FromNow(-1))),
     // The zero values of these types are known.
     function("time.Time github.com/google/uuid.UUID").executes(Operation::ValueObject),
+    function(OBJECT_ID).executes(Operation::ValueObject),
+    function("go.mongodb.org/mongo-driver/bson/primitive.ObjectID.Hex")
+        .executes(Operation::Operand(KNOWN_OBJECT_ID, 0)),
     function(TIMESTAMP).executes(Operation::ValueObject),
     function("github.com/google/uuid.{Parse,MustParse}")
         .executes(Operation::ParsesSample("github.com/google/uuid.UUID")),
     function("github.com/google/uuid.{NewRandom,NewUUID,NewV7}").executes(Operation::Succeeds(Harmless)),
-    function("go.mongodb.org/mongo-driver/bson/primitive.ObjectIDFromHex")
-        .executes(Operation::ParsesSample(OBJECT_ID_TEXT)),
-    function("go.mongodb.org/mongo-driver/bson/primitive.{NewObjectID,ObjectID.Hex}")
-        .executes(Operation::AlwaysReturns(Harmless)),
+    function("go.mongodb.org/mongo-driver/bson/primitive.ObjectIDFromHex").executes(Operation::ParsesSample(OBJECT_ID)),
+    function("go.mongodb.org/mongo-driver/bson/primitive.NewObjectID").executes(Operation::AlwaysReturns(Harmless)),
     function("github.com/google/uuid.{New,NewString}").executes(Operation::AlwaysReturns(Harmless)),
 ];
 

@@ -80,9 +80,7 @@ impl PathExecutor<'_> {
         let is_valid = text.data.text().is_some_and(|own| samples.contains(&own));
         self.note_branch_input(text, vec![Choice::Text(if is_valid { "invalid" } else { samples[0] }.into())]);
         let origin = ForeignOrigin::Call { path: path.into(), is_new: false, operands: vec![text.clone()] };
-        let parsed =
-            if path.is_empty() { Data::Opaque(Family::Harmless) } else { Data::foreign(Family::Harmless, origin) };
-        let parsed = parsed.from(text.source);
+        let parsed = Data::foreign(Family::Harmless, origin).from(text.source);
         let is_demanded =
             matches!(self.resolver.callee(node), lacuna_semantic::resolve::Callee::Library(own) if own == path);
         match text.data.text() {

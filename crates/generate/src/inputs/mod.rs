@@ -282,8 +282,11 @@ impl<'a> InputBuilder<'a> {
         self.open.pop();
         let mut made = made?;
         if let (Some(Choice::Subtype(subtype, _)), Some(pick)) = (choice, self.scenario.picks.get_mut(&slot)) {
-            pick.picked =
-                Picked::Named(if let Ty::List(_) = subtype { "a list".into() } else { self.names.describe(subtype) });
+            pick.picked = Picked::Named(match subtype {
+                Ty::List(_) => "a list".into(),
+                Ty::Map(..) => "a map".into(),
+                _ => self.names.describe(subtype),
+            });
         }
         if self.catalog.is_for_scenarios {
             self.keep(slot, ty, &mut made);

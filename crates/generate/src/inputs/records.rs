@@ -71,13 +71,17 @@ impl InputBuilder<'_> {
         fields.map(|field| self.resolver.var_ty(field)).any(|ty| self.is_collaborator(&ty) && self.can_mock(&ty))
     }
 
-    /// Whether a struct is data whose fields are all public, and whose factories take values for them.
+    /// Whether a scenario prefers a literal to a struct's factories. Its fields are all public, and it either brings mocks
+    /// into the receiver, or is data whose factories take values for those fields.
     pub(super) fn is_open_data(&self, class: TypeKey) -> bool {
         let resolver = self.resolver;
+        let is_data = || {
+            !lacuna_semantic::layers::is_collaborator(resolver, class)
+                && self.catalog.factories(resolver, class).iter().all(|&factory| !resolver[factory].params.is_empty())
+        };
         self.catalog.is_for_scenarios
-            && !lacuna_semantic::layers::is_collaborator(resolver, class)
             && resolver[class].fields.iter().all(|&field| resolver[class.to(field)].visibility == Visibility::Public)
-            && self.catalog.factories(resolver, class).iter().all(|&factory| !resolver[factory].params.is_empty())
+            && (self.is_dependency() && self.holds_mock(&Ty::instance(class)) || is_data())
     }
 
     /// Builds a struct literal or an object literal.

@@ -119,12 +119,18 @@ fn operand_names(source: &SourceFile, subject: &Subject, call: &Term) -> Option<
     let code = &source.facts.code;
     let type_name = |var: VarId| code[var].ty.as_ref()?.last_name();
     let class = subject.name.path.iter().rev().nth(1).copied();
-    let is_subject = |function: &&Function| function.name == subject.name.last() && function.receiver.and_then(type_name) == class;
+    let is_subject =
+        |function: &&Function| function.name == subject.name.last() && function.receiver.and_then(type_name) == class;
     let function = code.functions.iter().find(is_subject)?;
-    let takes_any = |param: VarId| matches!(code[param].ty, Some(TypeRef::Named { .. })) && type_name(param).is_some_and(|it| it == "any");
+    let takes_any = |param: VarId| {
+        matches!(code[param].ty, Some(TypeRef::Named { .. })) && type_name(param).is_some_and(|it| it == "any")
+    };
     let receiver = class.filter(|_| matches!(call, Term::Method { .. })).map(|class| (class, false));
-    let operands = receiver.into_iter().chain(function.params.iter().map(|&param| (code[param].name, takes_any(param))));
-    operands.map(|(name, takes_any)| name.starts_with(char::is_alphabetic).then(|| (name.to_string(), takes_any))).collect()
+    let operands =
+        receiver.into_iter().chain(function.params.iter().map(|&param| (code[param].name, takes_any(param))));
+    operands
+        .map(|(name, takes_any)| name.starts_with(char::is_alphabetic).then(|| (name.to_string(), takes_any)))
+        .collect()
 }
 
 fn type_of(term: &Term) -> Option<PlanType> {

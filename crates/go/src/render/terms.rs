@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::imports::Imports;
 use super::scenario::package::Package;
 use super::zeros;
+use crate::library::KNOWN_OBJECT_ID;
 
 #[derive(Clone)]
 pub struct TermRenderer<'a> {
@@ -78,6 +79,15 @@ fn printable_bytes(ty: &PlanType, items: &[Term]) -> Option<String> {
         _ => None,
     };
     (is_bytes && !items.is_empty()).then(|| items.iter().map(letter).collect())?
+}
+
+/// The first byte of the MongoDB id that a call stands for. Its other bytes are zero.
+fn object_id(function: &Named, args: &[Term]) -> Option<u8> {
+    let (Home::Library(package), [Term::Literal { value: Literal::Text(hex), .. }]) = (&function.home, args) else {
+        return None;
+    };
+    let is_id = format!("{package}.{}", function.last()) == KNOWN_OBJECT_ID;
+    u8::from_str_radix(hex.get(..2).filter(|_| is_id)?, 16).ok()
 }
 
 pub fn is_rune(ty: &PlanType) -> bool {
@@ -161,6 +171,9 @@ impl<'a> TermRenderer<'a> {
             }
             Term::Zero(ty) => self.zero(ty, place)?,
             Term::Call { function, args, .. } if let Some(instant) = instant(function, args) => self.date(instant)?,
+            Term::Call { function, args, .. } if let Some(byte) = object_id(function, args) => {
+                format!("{}{{{byte}}}", self.imports.qualify(&function.home, "ObjectID")?)
+            }
             Term::AddressOf(inner) => match &**inner {
                 Term::Local { value, steps, .. } if steps.is_empty() && matches!(**value, Term::Variable(_)) => {
                     format!("&{}", self.term(value, UNTYPED)?)

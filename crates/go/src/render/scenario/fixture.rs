@@ -96,14 +96,17 @@ impl Statements<'_, '_> {
     /// The call of the shared function for a test that takes only the mocks from it, and creates its own subject.
     /// `None` if that function has other mocks, or too few to be worth it.
     fn call_for_mocks(&mut self, fixture: &Fixture) -> Result<Option<String>, String> {
-        let Some((name, function)) = self.shared_names(fixture).filter(|_| fixture.mocks.len() > 1) else { return Ok(None) };
+        let Some((name, function)) = self.shared_names(fixture).filter(|_| fixture.mocks.len() > 1) else {
+            return Ok(None);
+        };
         let package = &self.renderer.terms.package;
         let is_shared = package.count(&format!("func {function}(t *testing.T) {name} {{")) == 1;
         let Some(fields) = package.fields_of(&name).filter(|_| is_shared) else { return Ok(None) };
         let imports = self.renderer.terms.imports.clone();
         let mut has_mocks = true;
         for &mock in &fixture.mocks {
-            has_mocks &= self.doubles.contains_key(&mock) && fields.contains(&format!("{} {}", self.variable(mock), self.field_type(mock)?));
+            has_mocks &= self.doubles.contains_key(&mock)
+                && fields.contains(&format!("{} {}", self.variable(mock), self.field_type(mock)?));
         }
         self.renderer.terms.imports = imports;
         Ok(has_mocks.then(|| self.call_of(&function, &fixture.mocks)))
@@ -169,9 +172,7 @@ fn inline_instants(steps: &mut Vec<Arrangement>) -> Vec<Arrangement> {
             }
         }
     }
-    let is_instant = |step: &mut Arrangement| {
-        matches!(step, Arrangement::Let(_, Term::Call { function, .. }) if function.home == Home::Library("time".into()))
-    };
+    let is_instant = |step: &mut Arrangement| matches!(step, Arrangement::Let(_, Term::Call { function, .. }) if function.home == Home::Library("time".into()));
     let instants = steps.extract_if(.., is_instant).collect_vec();
     for instant in &instants {
         let Arrangement::Let(variable, value) = instant else { continue };
