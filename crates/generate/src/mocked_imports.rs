@@ -82,9 +82,14 @@ fn is_named_like(path: &Path, words: &str) -> bool {
 /// Whether a module of the workspace is likely to reach outside the process.
 fn reaches_outside(resolver: &Resolver, path: &Path) -> bool {
     let program = resolver.program;
-    let Some(file) = program.file_id(path).filter(|_| is_named_like(path, MODEL_WORDS)) else {
-        return is_named_like(path, OUTSIDE_WORDS);
-    };
+    let Some(file) = program.file_id(path) else { return false };
+    let mocked_libraries = program.language(file).behaviour.collaborators.mocked_modules;
+    if !is_named_like(path, MODEL_WORDS) {
+        // A module that wraps a library which tests mock is mocked in its place.
+        let wraps_library =
+            loaded(program.source(file)).any(|specifier| mocked_libraries.contains(&specifier.as_str()));
+        return wraps_library || is_named_like(path, OUTSIDE_WORDS);
+    }
     let signs = program.language(file).layers.signs.iter().filter(|signs| signs.layer == Layer::Repository);
     let databases = signs.flat_map(|signs| signs.libraries.split_whitespace()).collect_vec();
     let is_database = |specifier: Sym| {

@@ -165,6 +165,8 @@ pub struct Failure {
     pub cause: Option<Term>,
     /// The error wraps `cause`, and is not that very error.
     pub wraps: bool,
+    /// The fields that tell the error from others of its class, such as a status.
+    pub fields: Vec<(Access, Expected)>,
 }
 
 /// What is known about a value, and the static type by which the test sees it.
@@ -329,6 +331,7 @@ impl Arrangement {
 
 impl Failure {
     fn visit(&mut self, visitor: &mut impl Visitor) {
+        self.fields.iter_mut().for_each(|field| field.1.visit(visitor));
         self.ty.iter().for_each(|ty| visitor.ty(ty));
         self.cause.iter_mut().for_each(|cause| visitor.term(cause));
     }

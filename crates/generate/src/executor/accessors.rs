@@ -1,6 +1,6 @@
 //! Reads and assigns the properties that are no plain fields, where types are erased.
 
-use lacuna_ir::{FuncKey, FunctionKind, Modifiers, NodeId, NodeKey, PrimitiveKind, Sym};
+use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, Sym};
 
 use super::{Data, Flow, PathExecutor, Source, Value};
 use crate::inputs::{Addition, Choice, ERROR_CODES, Request};
@@ -26,6 +26,16 @@ impl PathExecutor<'_> {
         let anything = self.resolver.primitive(node.file, PrimitiveKind::Any);
         let request = Request::present(slot.addition(&Addition::Set(name)), name, &anything);
         Some(self.input(&Request { is_optional: true, usual: Some(Choice::Absent { is_null: false }), ..request }))
+    }
+
+    /// Whether a static method can be passed on as a plain function, because it does not use its class.
+    pub(super) fn is_detachable(&self, method: FuncKey) -> bool {
+        let (code, declared) = (self.resolver.code(method.file), &self.resolver[method]);
+        let mut nodes = declared.body.into_iter().flat_map(|body| code.deep_descendants(body));
+        self.observes_usage()
+            && declared.kind == FunctionKind::Named
+            && declared.modifiers.contains(Modifiers::STATIC)
+            && !nodes.any(|node| code[node] == Node::This)
     }
 
     /// Assigns to the property that is named like `namesake`, which is an accessor or a static method.

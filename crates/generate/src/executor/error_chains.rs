@@ -66,7 +66,7 @@ impl PathExecutor<'_> {
         });
         let cause = (!is_code).then(|| first.clone());
         let sentinel = if let Data::Error { sentinel, .. } = first.data { sentinel } else { None };
-        Data::Error { path, sentinel, details: Rc::new(ErrorDetails { message, cause }) }.computed()
+        Data::Error { path, sentinel, details: Rc::new(ErrorDetails { message, cause, status: None }) }.computed()
     }
 
     /// The message of an error, if it is known. A workspace type's own method computes it.

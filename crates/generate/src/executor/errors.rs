@@ -40,7 +40,8 @@ impl PathExecutor<'_> {
             Some(_) if is_formatted && operands.len() > 1 => self.formatted(&operands).data.text().map(Rc::from),
             text => text.map(Rc::from),
         };
-        Ok(Data::Error { path, sentinel, details: Rc::new(ErrorDetails { message, cause }) }.computed())
+        let status = operands.get(1).filter(|_| simple_name(path) == "HttpException").cloned();
+        Ok(Data::Error { path, sentinel, details: Rc::new(ErrorDetails { message, cause, status }) }.computed())
     }
 
     /// The error of a failed precondition. `message` is its argument for the message: a string, or a function that

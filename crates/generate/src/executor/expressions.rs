@@ -164,6 +164,7 @@ impl PathExecutor<'_> {
             {
                 Data::Closure(function, Some(self.frame.clone())).computed()
             }
+            Some(Symbol::Function(method)) if self.is_detachable(method) => Data::Closure(method, None).computed(),
             Some(Symbol::Library(_)) if self.is_static(node) => self.library_constant(node),
             Some(Symbol::Type(class)) if self.observes_usage() && self.resolver[class].kind == TypeKind::Class => {
                 Data::foreign(Family::Other, ForeignOrigin::Class(Ty::instance(class))).constant()

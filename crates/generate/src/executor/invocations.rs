@@ -123,6 +123,9 @@ impl PathExecutor<'_> {
         let mut args = args.into_iter();
         for param in self.resolver[function].params.iter().map(|&param| function.to(param)) {
             let value = self.part_for(param, args.next().unwrap_or(Data::Undefined.constant()))?;
+            if self.observes_usage() {
+                self.note_parameter_type(&value, &self.resolver.var_ty(param));
+            }
             // Destructuring reads the argument at once, even if no part of it is used.
             if value.data.is_absent()
                 && self.semantics.calls.destructures_by_iteration

@@ -81,6 +81,7 @@ use lacuna_language::library::Library;
 use lacuna_semantic::resolve::{Resolver, Ty};
 pub use promises::settled;
 pub use publishers::Subscription;
+pub use routes::status_in;
 use rustc_hash::FxHashMap;
 pub use scenario::{PathRun, Reader, run_path};
 pub use strings::NOT_A_NUMBER;

@@ -43,7 +43,7 @@ impl Trace {
 }
 
 /// The status that a number or a library's constant stands for.
-fn status_in(value: &Value) -> Option<u16> {
+pub fn status_in(value: &Value) -> Option<u16> {
     match &value.data {
         &Data::Int(status @ 200..600) => Some(status as u16),
         Data::Foreign(constant) if let ForeignOrigin::Constant(path) = constant.origin => {

@@ -7,7 +7,7 @@
 //! db(table).where(…)   a mock, whose result is a mock too
 //! ```
 
-use lacuna_ir::{BinaryOp, Literal, Node, NodeId, NodeKey, Shape, Sym, TypeRef, UnaryOp};
+use lacuna_ir::{BinaryOp, Literal, Node, NodeId, NodeKey, PrimitiveKind, Shape, Sym, TypeRef, UnaryOp};
 use lacuna_language::library::{Family, Operation};
 use lacuna_semantic::resolve::Ty;
 
@@ -57,6 +57,20 @@ impl PathExecutor<'_> {
     pub(super) fn note_usage(&mut self, value: &Value, usage: Usage) {
         if let (Source::Input(slot), true) = (value.source, self.observes_usage()) {
             self.trace.usages.push((slot, usage));
+        }
+    }
+
+    /// Records that a value is passed for a parameter of the type `ty`.
+    pub(super) fn note_parameter_type(&mut self, value: &Value, ty: &Ty) {
+        let usage = match ty.core() {
+            Ty::List(_) => Usage::List,
+            Ty::Foreign(path, _) if path == "Date" => Usage::Time,
+            ty if ty.kind() == Some(PrimitiveKind::Text) => Usage::Text,
+            ty if ty.kind() == Some(PrimitiveKind::Number) => Usage::Number,
+            _ => return,
+        };
+        if !value.data.is_mock() {
+            self.note_usage(value, usage);
         }
     }
 

@@ -74,6 +74,8 @@ pub enum Data {
 pub struct ErrorDetails {
     pub message: Option<Rc<str>>,
     pub cause: Option<Value>,
+    /// The HTTP status that a framework's general exception was given.
+    pub status: Option<Value>,
 }
 
 pub struct Foreign {
@@ -212,7 +214,7 @@ impl Data {
 
     /// An error of the library type at `path` that wraps nothing.
     pub fn error(path: Sym, message: Option<Rc<str>>) -> Data {
-        Data::Error { path, sentinel: None, details: Rc::new(ErrorDetails { message, cause: None }) }
+        Data::Error { path, sentinel: None, details: Rc::new(ErrorDetails { message, ..ErrorDetails::default() }) }
     }
 
     pub fn foreign(family: Family, origin: ForeignOrigin) -> Data {

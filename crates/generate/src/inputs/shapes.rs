@@ -6,7 +6,8 @@
 //! ```
 
 use lacuna_ir::{
-    FileId, FuncKey, Literal, Parent, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, TypeRef, VarKey, sym,
+    FileId, FuncKey, Literal, Modifiers, Parent, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, TypeRef,
+    VarKey, sym,
 };
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Shape, ShapeField, Space, Symbol, Ty, simple_name};
@@ -50,6 +51,12 @@ impl InputBuilder<'_> {
             constructions.retain(Construction::is_absent);
             return constructions
                 .insert(start, if is_mock { Construction::Mock(core) } else { Construction::Partial(core) });
+        }
+        // An abstract class that the receiver depends on serves as an interface.
+        let is_abstract = |class: TypeKey| self.resolver[class].modifiers.contains(Modifiers::ABSTRACT);
+        if self.shapes_by_usage() && self.is_dependency() && core.declaration().is_some_and(is_abstract) {
+            *constructions = vec![Construction::Mock(core)];
+            return;
         }
         let is_taken = matches!(constructions.get(start), Some(Construction::Factory(..))) || self.is_collaborator(ty);
         let Some(shape) = self.resolver.shape(&core).filter(|_| !is_taken) else { return };

@@ -64,6 +64,8 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
     scenario.arrange.splice(0..0, own_steps);
 
     let mut roots = Vec::from_iter(context.flatten());
+    // A mocked module is needed even if the test names only the mocks inside it.
+    roots.extend(givens.iter().positions(|given| given.import.is_some()));
     scenario.visit(&mut EachVariable(|position: &mut usize| roots.push(*position)));
     let mut is_checked = vec![false; givens.len()];
     scenario

@@ -115,6 +115,7 @@ impl Observer<'_, '_> {
             message: message.filter(|_| cause.is_none() || wraps).map(|message| message.to_string()),
             cause: cause.map(|cause| cause.1),
             wraps,
+            fields: self.error_fields(error),
         }
     }
 

@@ -448,7 +448,13 @@ fn accessors(names: Names, class: TypeKey, ty: &Ty, name: Sym) -> Vec<Accessor> 
         None if field.is_none_or(is_visible) => {
             vec![Accessor { access: Access::Field(name), getter: None, ty: resolver.member_ty(&own, name) }]
         }
-        None => queries.into_iter().filter(|&query| only_reads(names, query, name)).take(2).map(accessor).collect(),
+        None => {
+            // A field that holds all of an object's data has a property for each part.
+            let readers = queries.into_iter().filter(|&query| only_reads(names, query, name));
+            let is_property =
+                |query: FuncKey| resolver[query].kind == FunctionKind::Getter && names.semantics().typing.erased;
+            readers.enumerate().filter(|&(at, query)| at < 2 || is_property(query)).map(|it| accessor(it.1)).collect()
+        }
     }
 }
 

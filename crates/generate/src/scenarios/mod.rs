@@ -15,6 +15,7 @@ mod assembly;
 mod attempt;
 mod checks;
 mod data_classes;
+mod error_fields;
 mod exchange;
 mod expected;
 mod interfaces;

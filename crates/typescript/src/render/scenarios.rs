@@ -158,7 +158,8 @@ impl Statements<'_, '_> {
         }
         let mut statements = String::new();
         let mut call = call.to_owned();
-        if outcomes.len() > 1 && self.subject.is_async {
+        let pattern = self.error_pattern(failure)?;
+        if (outcomes.len() > 1 || pattern.is_some()) && self.subject.is_async {
             let promise = self.fresh(&["result", "outcome"]);
             statements += &(self.statement(&format!("const {promise} = {call}")) + "\n");
             call = promise;
@@ -166,7 +167,23 @@ impl Statements<'_, '_> {
         for outcome in outcomes {
             statements += &self.renderer.outcome_assertion(self.subject, outcome, &call, false)?;
         }
+        if let Some(pattern) = pattern {
+            let expect = self.renderer.runner_function(&["expect"])?;
+            statements += &self.statement(&format!("await {expect}({call}).rejects.toMatchObject({pattern})"));
+        }
         Ok(statements)
+    }
+
+    /// The pattern for the fields of the error with which a promise is rejected.
+    fn error_pattern(&mut self, failure: &Failure) -> Result<Option<String>, String> {
+        if failure.fields.is_empty()
+            || !self.subject.is_async
+            || self.renderer.terms.style.assertions != Assertions::Expect
+        {
+            return Ok(None);
+        }
+        let value = ExpectedValue::Object { class: None, members: failure.fields.clone(), is_complete: false };
+        self.partial_literal(&Expected { ty: PlanType::Unnamed, value })
     }
 
     /// Checks the class of an object whose static type is wider, and the fields that a pattern can read without a cast.

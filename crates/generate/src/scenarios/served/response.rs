@@ -5,7 +5,7 @@ use lacuna_ir::{Literal, PlanType, Term, sym};
 use lacuna_language::serving::status_named;
 use lacuna_semantic::resolve::{Ty, simple_name};
 
-use crate::executor::{Data, ForeignOrigin, Object, Trace, Value};
+use crate::executor::{Data, ForeignOrigin, Object, Trace, Value, status_in};
 use crate::layered::serving;
 use crate::routes::AnnotatedRoute;
 use crate::scenarios::checks::Ending;
@@ -49,7 +49,8 @@ impl Response {
         };
         let base = error.data.object().and_then(|object| object.field(sym(Object::BASE_ERROR)));
         let Data::Error { path, details, .. } = base.map_or(error.data.clone(), |base| base.data) else { return None };
-        let status = status_named(simple_name(path).strip_suffix("Exception").filter(|_| path.contains('.'))?)?;
+        let name = simple_name(path).strip_suffix("Exception").filter(|_| path.contains('.'))?;
+        let status = details.status.as_ref().map_or_else(|| status_named(name), status_in)?;
         let body =
             Data::record(None, details.message.clone().map(|text| (sym("message"), Data::Text(text).constant())));
         body.object()?.is_open.set(true);
