@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 /// The greatest length of an example.
 const MAX_LENGTH: usize = 512;
+const EXAMPLES: usize = 6;
 
 /// A cache of compiled regular expressions.
 #[derive(Default)]
@@ -37,15 +38,25 @@ impl Patterns {
 
 /// A simple string that matches, as close to `length` as the expression's repetitions allow.
 pub fn example(source: &str, length: usize) -> Option<String> {
+    example_from(source, length, 0)
+}
+
+/// Several short strings that match, which differ as far as the expression allows.
+pub fn examples(source: &str) -> Vec<String> {
+    (0..EXAMPLES).filter_map(|start| example_from(source, 0, start)).collect()
+}
+
+/// An example whose first letter or digit is the one at `start` in its class.
+fn example_from(source: &str, length: usize, start: usize) -> Option<String> {
     let tree = ParserBuilder::new().unicode(false).utf8(false).build().parse(source).ok()?;
     let mut text = Vec::new();
     let mut spare = length.saturating_sub(tree.properties().minimum_len()?);
-    spell(&tree, &mut spare, &mut text)?;
+    spell(&tree, start, &mut spare, &mut text)?;
     String::from_utf8(text).ok()
 }
 
 /// Appends a match of `tree` to `text`. `spare` is how many characters may be written beyond the minimum.
-fn spell(tree: &Hir, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
+fn spell(tree: &Hir, start: usize, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
     match tree.kind() {
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => text.extend_from_slice(&literal.0),
@@ -58,19 +69,21 @@ fn spell(tree: &Hir, spare: &mut usize, text: &mut Vec<u8>) -> Option<()> {
             // Successive characters count up, so that an example reads `abc` or `123`.
             let runs = [b'a'..=b'z', b'1'..=b'9', b'A'..=b'Z'];
             let next = text.last().map(|last| last + 1).filter(|next| runs.iter().any(|run| run.contains(next)));
-            text.push(next.into_iter().chain(runs.into_iter().flatten()).chain(b' '..=b'~').find(has)?);
+            let usual = || runs.clone().into_iter().flatten().filter(has);
+            let first = usual().nth(start).or(usual().next()).or((b' '..=b'~').find(has));
+            text.push(next.filter(has).or(first)?);
         }
-        HirKind::Capture(group) => spell(&group.sub, spare, text)?,
-        HirKind::Concat(parts) => parts.iter().try_for_each(|part| spell(part, spare, text))?,
+        HirKind::Capture(group) => spell(&group.sub, start, spare, text)?,
+        HirKind::Concat(parts) => parts.iter().try_for_each(|part| spell(part, start, spare, text))?,
         HirKind::Alternation(options) => {
-            spell(options.iter().min_by_key(|option| option.properties().minimum_len())?, spare, text)?;
+            spell(options.iter().min_by_key(|option| option.properties().minimum_len())?, start, spare, text)?;
         }
         HirKind::Repetition(repetition) => {
             let least = repetition.min as usize;
             let each = repetition.sub.properties().minimum_len()?.max(1);
             let more = (*spare / each).min(repetition.max.map_or(usize::MAX, |most| most as usize - least));
             *spare -= more * each;
-            (0..(least + more).min(MAX_LENGTH + 1)).try_for_each(|_| spell(&repetition.sub, spare, text))?;
+            (0..(least + more).min(MAX_LENGTH + 1)).try_for_each(|_| spell(&repetition.sub, start, spare, text))?;
         }
     }
     (text.len() <= MAX_LENGTH).then_some(())
@@ -85,6 +98,11 @@ mod tests {
         assert_eq!(example(r"^[A-Z]{2}-\d+$", 0).as_deref(), Some("AB-1"));
         assert_eq!(example(r"^[A-Z]{2}-\d+$", 6).as_deref(), Some("AB-123"));
         assert_eq!(example("(north|up)[b-d]{1,2}", 9).as_deref(), Some("upbc"));
+    }
+
+    #[test]
+    fn examples_differ() {
+        assert_eq!(examples("[A-Z]{2}[0-9]")[..3], ["AB1", "BC2", "CD3"]);
     }
 
     #[test]

@@ -8,6 +8,7 @@ use lacuna_language::library::{Family, Operation, Visit};
 use super::sequences::elements;
 use super::structures::structure;
 use super::{Data, Exit, Fact, Flow, PathExecutor, Point, Source, Value};
+use crate::inputs::Choice;
 
 /// How many of a map's keys are suggested as values for an input that is looked up in it.
 const MAX_TRIED_KEYS: usize = 2;
@@ -89,8 +90,11 @@ impl PathExecutor<'_> {
                 let is_ordered = |entries: &Vec<_>| {
                     entries.len() < 2 || self.semantics.collections.iterates_entries || !self.is_scenario()
                 };
-                let parts =
-                    entries(&first.data).filter(is_ordered).and_then(|entries| entries.into_iter().map(part).collect());
+                let ordered = entries(&first.data).filter(is_ordered);
+                let parts: Option<Vec<_>> = ordered.and_then(|entries| entries.into_iter().map(part).collect());
+                if parts.is_none() && self.is_scenario() {
+                    self.note_branch_input(first, vec![Choice::Length(1)]);
+                }
                 parts.map_or(Data::Opaque(Family::List), Data::list).from(Source::Computed(first.source.slot()))
             }
         }

@@ -146,11 +146,13 @@ impl PathExecutor<'_> {
                 };
                 let matches = self.finds(Some(&pattern), text, is_whole);
                 let other = match (&pattern.data, matches) {
-                    (Data::Pattern(source, _), Some(false)) => patterns::example(source, 0),
-                    _ => Some("?".into()),
+                    (Data::Pattern(source, _), Some(false)) => {
+                        patterns::example(source, 0).map(|_| Choice::Matching(source.clone()))
+                    }
+                    _ => Some(Choice::Text("?".into())),
                 };
                 matches.inspect(|&holds| self.note_fact(text, Fact::IsWellFormed(holds)));
-                self.note_branch_input(text, other.map(|other| Choice::Text(other.into())).into_iter().collect());
+                self.note_branch_input(text, Vec::from_iter(other));
                 Data::truth(matches)
             }
             _ => Data::Opaque(Family::Pattern),

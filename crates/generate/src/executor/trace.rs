@@ -77,6 +77,8 @@ pub struct Trace {
     pub paged: Vec<Slot>,
     /// The last decision was made in a call that had looked at no input, as when an object rejects its own state.
     pub ends_without_input: bool,
+    /// The objects whose id the code read while it was missing.
+    pub(super) without_id: Vec<*const Object>,
     /// The set-up step that failed.
     pub refusal: Option<Refusal>,
     /// The fields that were read from objects which are still being built.
@@ -133,6 +135,15 @@ impl Trace {
             (None, Some(now)) => !now.data.is_empty(),
             (before, None) => before.is_some(),
         }
+    }
+
+    /// The answers that return a new object as it was given, although the code reads the id that saving would give it.
+    pub fn echoes_without_id(&self) -> impl Iterator<Item = Slot> {
+        let lacks_id = |call: &&StubbedCall| {
+            let object = call.echo.and_then(|position| call.args[position].data.object());
+            call.is_used && object.is_some_and(|it| it.input.get().is_none() && self.without_id.contains(&Rc::as_ptr(it)))
+        };
+        self.calls.iter().filter(lacks_id).map(|call| call.answer)
     }
 
     /// Whether an object is a part of an input, and still has in this field what it had before the call.
@@ -239,6 +250,9 @@ impl PathExecutor<'_> {
     pub(super) fn note_read(&mut self, object: &Object, field: Sym, value: &Value) {
         if !self.is_scenario() {
             return;
+        }
+        if field == "id" && value.data.is_absent() {
+            self.trace.without_id.push(object);
         }
         if !self.in_subject && object.input.get().is_none() {
             self.trace.set_up_reads.push(field);

@@ -94,6 +94,8 @@ pub enum Choice {
     Construction(usize),
     /// A value that is not absent, if one can be built. The code reads it, so a scenario should not leave it out.
     Wanted,
+    /// A string that matches this regular expression, and differs from the other inputs if it can.
+    Matching(Rc<str>),
     /// The set-up step that would be in this slot is not taken.
     Omitted,
     /// A typical value that differs from the one which the slot would get.

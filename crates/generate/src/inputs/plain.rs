@@ -44,6 +44,11 @@ impl InputBuilder<'_> {
         if let Choice::Variant(variant) = choice {
             return self.variant(slot, variant);
         }
+        if let Choice::Matching(pattern) = choice {
+            let examples = crate::patterns::examples(pattern);
+            let example = self.samples.one_of(slot, &examples.iter().map(String::as_str).collect::<Vec<_>>());
+            return self.chosen(slot, ty, &example);
+        }
         if let &Choice::LibraryConstant(path) = choice {
             let constant = Data::foreign(Family::Other, ForeignOrigin::Constant(path));
             return Ok(BuiltValue::exact(Term::Constant(self.library(&path)?), Recipe::Known(constant)));

@@ -12,7 +12,6 @@ use heck::{ToKebabCase, ToSnakeCase};
 use rustc_hash::FxHashMap;
 
 use super::{Choice, Slot};
-use crate::words::singular;
 
 /// Strings by the last word of a name, or by its last words joined.
 const TEXTS: &[(&str, &[&str])] = &[
@@ -107,6 +106,9 @@ pub struct Samples(RefCell<FxHashMap<Slot, Choice>>);
 impl Samples {
     /// A string for the parameter or field `name` of the type named `owner`, which may be empty.
     pub fn text(&self, slot: Slot, name: &str, owner: &str) -> Choice {
+        if let Some(known @ Choice::Text(_)) = self.0.borrow().get(&slot) {
+            return known.clone();
+        }
         // The `value` of a class such as `Email` is named by the class.
         let is_content =
             ["address", "name", "text"].contains(&name) && VALUE_CLASSES.contains(&owner.to_lowercase().as_str());
@@ -117,7 +119,7 @@ impl Samples {
         let word = match name.to_kebab_case() {
             word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),
             word if word.len() < 2 => "text".into(),
-            word => singular(&word),
+            word => word,
         };
         let stem = word.strip_suffix("-id").or((name.eq_ignore_ascii_case("id")).then_some(&word));
         let made_up: Vec<_> = match stem {
@@ -131,6 +133,9 @@ impl Samples {
     }
 
     pub fn integer(&self, slot: Slot, name: &str) -> Choice {
+        if let Some(known @ Choice::Integer(_)) = self.0.borrow().get(&slot) {
+            return known.clone();
+        }
         let known = by_name(INTEGERS, name).iter().chain(OTHER_INTEGERS).copied();
         self.first_unused(slot, known.chain(31..).map(Choice::Integer))
     }

@@ -253,7 +253,10 @@ impl InputBuilder<'_> {
         let own = match (self.sample(&ty), self.underlying(&ty).kind()) {
             (Some(Sample::Parsed(_, texts)), _) => self.samples.one_of(slot, texts),
             (Some(Sample::Text), _) | (_, Some(PrimitiveKind::Text | PrimitiveKind::Any)) => {
-                self.samples.text(slot, &self.name, owner)
+                // An element is named after its collection.
+                let is_element = self.open.len() > 1 && self.named_slot != self.open.last().map(|open| open.0);
+                let name = if is_element { crate::words::singular(&self.name) } else { self.name.to_string() };
+                self.samples.text(slot, &name, owner)
             }
             (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => {
                 self.samples.fraction(slot, &self.name)

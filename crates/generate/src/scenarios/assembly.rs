@@ -13,6 +13,7 @@ use super::set_up::{SetUp, Supplied};
 use crate::inputs::{Given, Slot};
 use crate::names::Names;
 use crate::verbs::is_query;
+use crate::words::verb_and_object;
 
 /// An object that is used once is written in place if its term has at most this many parts.
 const MAX_INLINE_PARTS: usize = 3;
@@ -194,6 +195,8 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
     let is_noun = given.is_named && (role.len() > 2 || role.len() == 2 && class.is_none());
     let origin = match given.is_named {
         true => prefixed("other"),
+        false if given.mocked.is_some() => prefixed("other"),
+        false if ["to", "map", "convert"].contains(&verb_and_object(&role).0.as_str()) => prefixed("mapped"),
         false if is_query(&role) => prefixed("stored"),
         false if role.starts_with("save") => prefixed("saved"),
         false => prefixed("other"),

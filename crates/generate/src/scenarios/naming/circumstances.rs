@@ -153,7 +153,7 @@ impl Describer<'_> {
         };
         let arguments = (0..8).map(Slot::argument);
         let is_ambiguous = own == "id" || self.deciding.iter().copied().chain(arguments).any(|it| is_namesake(&it));
-        Some(match self.owner(slot).filter(|owner| is_ambiguous && !own.starts_with(owner)) {
+        Some(match self.owner(slot).filter(|owner| is_ambiguous && !own.starts_with(owner) && !owner.ends_with(&own)) {
             Some(owner) => format!("{owner} {own}"),
             None => own,
         })
@@ -189,6 +189,10 @@ impl Describer<'_> {
         let is_scalar = call.method.result.core().kind().is_some_and(|kind| kind != PrimitiveKind::Any);
         let stored = self.collaborator(call).and_then(|name| stored_noun(&name)).filter(|_| !is_scalar);
         let object = Some(singular(&object)).filter(|object| !object.is_empty());
+        // The `getName()` of an argument that is mocked is the name of that argument.
+        let is_of_argument = call.args.is_empty() && self.slots.get(&call.mock).is_some_and(|it| it.parent.is_none());
+        let holder = self.collaborator(call).filter(|_| is_of_argument && is_scalar).map(|name| words(&name));
+        let object = object.map(|object| holder.map_or(object.clone(), |holder| format!("{holder} {object}")));
         let usual =
             if verb == "count" || is_scalar && Verb::of(&verb) == Verb::Unknown { verb } else { "result".into() };
         own.map(|name| words(&name)).or(object).or(stored).unwrap_or(usual)
@@ -282,7 +286,7 @@ impl Describer<'_> {
             },
             _ => when(order_to_now(self.trace.inputs.get(&slot)?.data.parsed_text()?)?).into(),
         };
-        Some(format!("{noun} is {state}"))
+        Some(format!("{noun} is {}", state.trim_start_matches(&format!("{noun} "))))
     }
 
     /// The clause for a boolean, which is a flag or the answer of a predicate.

@@ -166,6 +166,8 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     let role = words(&given.role);
     let kind = Verb::of(&call.method);
     let passed = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
+    // The argument of `deleteByUser` is not what it deletes.
+    let passed = passed.filter(|_| !words(&call.method).contains(" by "));
     let is_untyped = given.is_named && given.mocked.as_ref().is_some_and(|ty| ty.declaration().is_none());
     let stored = stored_noun(&role).or(is_untyped.then(|| singular(&role)));
     let object = Some(object)

@@ -19,6 +19,8 @@ use crate::java::COMMENTS;
 /// A chain of this many calls, or of this many characters, is spread over several lines.
 const MIN_BROKEN_CHAIN: usize = 5;
 const MAX_INLINE_CHAIN: usize = 70;
+/// A part with this many checked members gets a variable.
+const MIN_NAMED_MEMBERS: usize = 3;
 
 /// Spells the statements of one test.
 pub struct Statements<'s, 'a> {
@@ -238,6 +240,17 @@ impl ScenarioSpelling for Statements<'_, '_> {
     }
 
     fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
+        // A part that is reached through several calls gets a name before its members are checked.
+        if let (ExpectedValue::Object { class: None, members, .. }, PlanType::Named { name, args, .. }) = (&expected.value, &expected.ty)
+            && members.len() >= MIN_NAMED_MEMBERS
+            && args.is_empty()
+            && (actual.matches('(').count() > 1 || actual.contains(".get(") || actual.ends_with(".orElseThrow()"))
+        {
+            let (class, mut statements) = (name.last(), String::new());
+            let choices = ["actual", "nested", "other"].map(|start| format!("{start}{}", class.to_upper_camel_case()));
+            let part = self.declare(&expected.ty, actual, &choices.each_ref().map(String::as_str), &mut statements)?;
+            return Ok(statements + &assertions(self, &part, expected)?);
+        }
         let ExpectedValue::Object { class: Some(class), members, .. } = &expected.value else {
             return assertions(self, actual, expected);
         };
