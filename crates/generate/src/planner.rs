@@ -20,6 +20,9 @@ use crate::search::{Search, Trial};
 use crate::targets::Chosen;
 use crate::{arms, basic, boundary, branches, entries, errors, limits, property};
 
+/// A row builds its inputs inside its call, which nobody can read with more values than this.
+const MAX_ROW_VALUES: usize = 24;
+
 /// The result of planning one row of a test.
 pub enum Planned {
     Finished { label: String, call: Call, expects: Expectation, failures: Vec<NodeKey> },
@@ -114,7 +117,7 @@ impl<'a> Planner<'a> {
                 && need.kind() != TestKind::Null
                 && !scenarios.has_fixture(goal.function);
             match suits_rows.then(|| self.best_rows(&need)) {
-                Some(Ok(rows)) if rows.1.iter().all(|row| matches!(row, Planned::Finished { .. })) => {
+                Some(Ok(rows)) if rows.1.iter().all(|row| matches!(row, Planned::Finished { call, .. } if call.slots.len() <= MAX_ROW_VALUES)) => {
                     served.push(goal.at);
                     self.meet(&need, Some(Ok(rows)));
                 }
@@ -257,6 +260,11 @@ impl<'a> Planner<'a> {
         };
         for row in rows {
             let (label, call, expects, doubt) = match row {
+                Planned::Finished { call, .. } if call.slots.len() > MAX_ROW_VALUES => {
+                    let reason = Obstacle::NoInputs.because("its inputs take too much to build in one statement");
+                    self.plan_set.leave_out(&origin, reason, false);
+                    continue;
+                }
                 Planned::Finished { label, call, expects, failures } => {
                     let expects = errors::told_by_message(resolver, &failures, &expects).unwrap_or(expects);
                     self.failures.extend(failures);

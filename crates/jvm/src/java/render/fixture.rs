@@ -14,6 +14,7 @@ use lacuna_ir::{PlanType, Sym, Term};
 use lacuna_language::render::{Additions, RenderResult, ScenarioSpelling, TestFile, block, variable_names};
 
 use super::declarations::{constructor_throws, is_largest_constructor};
+use super::formatters::Formatter;
 use super::junit::{JUPITER, TestRenderer};
 use super::scenarios::Statements;
 use super::style::Runner;
@@ -244,7 +245,11 @@ impl TestRenderer<'_> {
         let declarations =
             self.shared.fields.iter().sorted_by_key(|field| !is_mock(field)).map(|field| &field.declaration);
         let spaced = self.shared.fields.iter().any(|field| field.declaration.starts_with('@'));
-        let fields = declarations.format(if spaced { "\n" } else { "" }).to_string();
+        let has_gaps = spaced || self.style.formatter == Some(Formatter::Spring);
+        let mut fields = declarations.format(if has_gaps { "\n" } else { "" }).to_string();
+        if self.style.formatter == Some(Formatter::Google) {
+            fields = fields.replace("Mock\n", "Mock ").replace("Mocks\n", "Mocks ");
+        }
         if spaced && let Some(start) = self.class.start_if_new {
             let marker = self.terms.imports.class("org.junit.jupiter.api.extension", "ExtendWith");
             let extension = self.terms.imports.class("org.mockito.junit.jupiter", "MockitoExtension");
@@ -270,6 +275,8 @@ impl TestRenderer<'_> {
         match self.class.end_of_fields {
             _ if fields.is_empty() => {}
             Some(end) => {
+                let tab = self.style.format.indent.replace('\t', "    ").len();
+                let fields = self.style.formatter.map_or(fields.clone(), |it| it.apply(&fields, tab, tab));
                 let lines = fields
                     .trim_end()
                     .lines()

@@ -116,7 +116,10 @@ impl Renderer for TestRenderer<'_> {
             tests.push(self.classes.outermost(), code);
         }
         self.terms.imports.insert(file, self.style.model);
-        file.insert_tests(&tests, Some(self.style.wrapping()));
+        match self.style.formatter {
+            Some(formatter) => file.insert_formatted_tests(&tests, |code, margin, tab| formatter.apply(code, margin, tab)),
+            None => file.insert_tests(&tests, Some(self.style.wrapping())),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod assertions;
 mod declarations;
 mod factories;
 mod fixture;
+mod formatters;
 mod imports;
 mod junit;
 mod layers;

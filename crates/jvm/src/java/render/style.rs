@@ -11,6 +11,7 @@ use lacuna_language::render::{
 };
 use lacuna_language::writer::Files;
 
+use super::formatters::Formatter;
 use crate::java::COMMENTS;
 use crate::java::profile::is_unit_test;
 use crate::java::profile::libraries::{
@@ -45,6 +46,7 @@ pub struct Style<'f> {
     pub pads_classes: bool,
     pub header: String,
     pub format: Format,
+    pub formatter: Option<Formatter>,
     /// The file to imitate when arranging the imports of a new test file.
     pub model: &'f SourceFile,
 }
@@ -151,6 +153,9 @@ impl<'f> Style<'f> {
         let is_public = !is_junit_5 || mostly(&|_, method| method.visibility == Visibility::Public);
         let mut class_lines = model.text.lines().skip_while(|line| !(line.contains("class ") && line.ends_with('{')));
         let count = |text: &str| models.iter().map(|model| model.text.matches(text).count()).sum::<usize>();
+        let formatter = Formatter::of(files, &source.path);
+        let mut format = Format::of(files, path, &[model, source], "    ");
+        format.pads_ends = formatter.map_or(format.pads_ends, |formatter| formatter == Formatter::Spring);
         Ok(Style {
             runner,
             assertions: assertions(&profile, runner, &models, &tests),
@@ -170,9 +175,10 @@ impl<'f> Style<'f> {
             has_display_names: is_junit_5
                 && mostly(&|file, method| is_marked(file, &method.annotations, "DisplayName")),
             nests: is_junit_5 && mostly(&is_nested),
-            pads_classes: class_lines.nth(1).is_some_and(|line| line.trim().is_empty()),
+            formatter,
+            pads_classes: formatter == Some(Formatter::Spring) || class_lines.nth(1).is_some_and(|line| line.trim().is_empty()),
             header: licence_header(&model.text, &COMMENTS),
-            format: Format::of(files, path, &[model, source], "    "),
+            format,
             model,
         })
     }
