@@ -117,7 +117,11 @@ impl<'a> Planner<'a> {
                 && need.kind() != TestKind::Null
                 && !scenarios.has_fixture(goal.function);
             match suits_rows.then(|| self.best_rows(&need)) {
-                Some(Ok(rows)) if rows.1.iter().all(|row| matches!(row, Planned::Finished { call, .. } if call.slots.len() <= MAX_ROW_VALUES)) => {
+                Some(Ok(rows))
+                    if rows.1.iter().all(
+                        |row| matches!(row, Planned::Finished { call, .. } if call.slots.len() <= MAX_ROW_VALUES),
+                    ) =>
+                {
                     served.push(goal.at);
                     self.meet(&need, Some(Ok(rows)));
                 }

@@ -141,7 +141,8 @@ impl Trace {
     pub fn echoes_without_id(&self) -> impl Iterator<Item = Slot> {
         let lacks_id = |call: &&StubbedCall| {
             let object = call.echo.and_then(|position| call.args[position].data.object());
-            call.is_used && object.is_some_and(|it| it.input.get().is_none() && self.without_id.contains(&Rc::as_ptr(it)))
+            call.is_used
+                && object.is_some_and(|it| it.input.get().is_none() && self.without_id.contains(&Rc::as_ptr(it)))
         };
         self.calls.iter().filter(lacks_id).map(|call| call.answer)
     }

@@ -217,7 +217,10 @@ impl Subject<'_> {
             let missing = self.missing_fields(&run.trace, &inputs.values(), ending.is_err(), choices);
             let returns_null = matches!(&ending, Ok(Ending::Returns(results)) if results.iter().any(|it| matches!(it.data, Data::Null)));
             let passes_null = run.trace.calls.iter().flat_map(|call| &call.args).any(|it| it.data.is_absent());
-            let saved = run.trace.echoes_without_id().filter(|slot| (returns_null || passes_null) && !choices.contains_key(slot));
+            let saved = run
+                .trace
+                .echoes_without_id()
+                .filter(|slot| (returns_null || passes_null) && !choices.contains_key(slot));
             missing.into_iter().chain(paging).chain(saved.map(|slot| (slot, Choice::Present(None)))).collect()
         };
         if let Some(route) = self.route.filter(|_| fills.is_empty() && wants_test && !is_last) {

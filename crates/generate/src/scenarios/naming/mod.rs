@@ -77,7 +77,8 @@ fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -
     let bare = start.to_owned();
     let first =
         [(!needs_reason).then(|| bare.clone()), by_message.clone().filter(|_| is_unsure), short, reasoned.next()];
-    let unusual = reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual).map(|it| format!("{start} when {}", it.1));
+    let unusual =
+        reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual).map(|it| format!("{start} when {}", it.1));
     first.into_iter().flatten().chain(by_message).chain(unusual).chain(reasoned).chain([bare]).collect()
 }
 

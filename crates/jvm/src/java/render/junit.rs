@@ -117,7 +117,9 @@ impl Renderer for TestRenderer<'_> {
         }
         self.terms.imports.insert(file, self.style.model);
         match self.style.formatter {
-            Some(formatter) => file.insert_formatted_tests(&tests, |code, margin, tab| formatter.apply(code, margin, tab)),
+            Some(formatter) => {
+                file.insert_formatted_tests(&tests, |code, margin, tab| formatter.apply(code, margin, tab))
+            }
             None => file.insert_tests(&tests, Some(self.style.wrapping())),
         }
     }

@@ -241,7 +241,8 @@ impl ScenarioSpelling for Statements<'_, '_> {
 
     fn expectation(&mut self, actual: &str, expected: &Expected) -> RenderResult {
         // A part that is reached through several calls gets a name before its members are checked.
-        if let (ExpectedValue::Object { class: None, members, .. }, PlanType::Named { name, args, .. }) = (&expected.value, &expected.ty)
+        if let (ExpectedValue::Object { class: None, members, .. }, PlanType::Named { name, args, .. }) =
+            (&expected.value, &expected.ty)
             && members.len() >= MIN_NAMED_MEMBERS
             && args.is_empty()
             && (actual.matches('(').count() > 1 || actual.contains(".get(") || actual.ends_with(".orElseThrow()"))

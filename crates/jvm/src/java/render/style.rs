@@ -176,7 +176,8 @@ impl<'f> Style<'f> {
                 && mostly(&|file, method| is_marked(file, &method.annotations, "DisplayName")),
             nests: is_junit_5 && mostly(&is_nested),
             formatter,
-            pads_classes: formatter == Some(Formatter::Spring) || class_lines.nth(1).is_some_and(|line| line.trim().is_empty()),
+            pads_classes: formatter == Some(Formatter::Spring)
+                || class_lines.nth(1).is_some_and(|line| line.trim().is_empty()),
             header: licence_header(&model.text, &COMMENTS),
             format,
             model,

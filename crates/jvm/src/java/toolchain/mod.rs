@@ -49,7 +49,8 @@ fn program(site: &BuildSite, tool: &str, windows_extension: &str) -> String {
     let name = format!("{tool}w{}", if cfg!(windows) { windows_extension } else { "" });
     let is_in_workspace = |folder: &&Path| site.layout.roots.iter().any(|root| folder.starts_with(root));
     let mut wrappers = site.folder.ancestors().take_while(is_in_workspace).map(|folder| folder.join(&name));
-    match wrappers.find(|path| (site.exists)(path) && !lacks_permission(path)).map(|path| argument(&path, site.folder)) {
+    match wrappers.find(|path| (site.exists)(path) && !lacks_permission(path)).map(|path| argument(&path, site.folder))
+    {
         Some(path) if path.contains('/') => path,
         Some(name) => format!("./{name}"),
         None => tool.into(),
@@ -59,7 +60,8 @@ fn program(site: &BuildSite, tool: &str, windows_extension: &str) -> String {
 /// Whether a script cannot be started, as happens to one that was committed on Windows.
 fn lacks_permission(script: &Path) -> bool {
     #[cfg(unix)]
-    let is_executable = |file: std::fs::Metadata| std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0;
+    let is_executable =
+        |file: std::fs::Metadata| std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0;
     #[cfg(not(unix))]
     let is_executable = |_: std::fs::Metadata| true;
     script.metadata().is_ok_and(|file| !is_executable(file))

@@ -142,7 +142,9 @@ impl Tree {
                 }
                 self.text(".");
             }
-            if let (0, Some([only]), true) = (position, link.arguments.as_deref(), links.len() > 1 && link.name.len() <= SHORT_NAME) {
+            if let (0, Some([only]), true) =
+                (position, link.arguments.as_deref(), links.len() > 1 && link.name.len() <= SHORT_NAME)
+            {
                 self.open(0, None);
                 self.text(&format!("{}(", link.name));
                 self.expression(only);
@@ -151,7 +153,9 @@ impl Tree {
             } else if position > 0 || !link.is_primary() {
                 self.link(link, if links.len() > 1 { CONTINUATION } else { 0 }, None);
             }
-            length += link.text().len() + usize::from(position > 0) + usize::from(link.is_primary()) * CONTINUATION * self.tab;
+            length += link.text().len()
+                + usize::from(position > 0)
+                + usize::from(link.is_primary()) * CONTINUATION * self.tab;
         }
     }
 
@@ -260,7 +264,9 @@ impl Printer<'_> {
         let mut must_break = false;
         for part in level.items.chunk_by(|_, next| !matches!(next, Item::Break { .. })) {
             let rest = match part {
-                [Item::Break { is_filling, id, .. }, rest @ ..] if !is_filling || must_break || !self.fits(level, part) => {
+                [Item::Break { is_filling, id, .. }, rest @ ..]
+                    if !is_filling || must_break || !self.fits(level, part) =>
+                {
                     self.text += &format!("\n{}", "\t".repeat(indent));
                     self.column = indent * self.tab;
                     self.taken.push(*id);

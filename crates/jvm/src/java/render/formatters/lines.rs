@@ -23,7 +23,8 @@ impl Formatter {
             }
             let room = self.width().saturating_sub(margin + indent.len() * tab);
             if text.ends_with(TEXT_BLOCK) {
-                let head = if self == Formatter::Spring { text } else { text.replace(" = ", &format!(" =\n{indent}\t\t")) };
+                let head =
+                    if self == Formatter::Spring { text } else { text.replace(" = ", &format!(" =\n{indent}\t\t")) };
                 formatted += &format!("{indent}{head}\n");
                 for line in lines.by_ref() {
                     formatted += &format!("{line}\n");
@@ -48,28 +49,37 @@ impl Formatter {
                 Some(statement) => google::layout(&Statement::read(statement), room, tab),
                 None => self.heading(&text, room),
             };
-            formatted.extend(laid_out.split('\n').map(|it| if it.is_empty() { "\n".into() } else { format!("{indent}{it}\n") }));
+            formatted.extend(
+                laid_out.split('\n').map(|it| if it.is_empty() { "\n".into() } else { format!("{indent}{it}\n") }),
+            );
         }
         formatted
     }
 
     /// Lays out an annotation, whose last argument may be an array.
     fn annotation(self, text: &str, room: usize, tab: usize) -> String {
-        let Some((head, array)) = text.strip_suffix("})").and_then(|rest| rest.split_once('{')) else { return text.into() };
+        let Some((head, array)) = text.strip_suffix("})").and_then(|rest| rest.split_once('{')) else {
+            return text.into();
+        };
         let items = split(array, ',', 0).into_iter().map(str::trim_start).collect::<Vec<_>>();
         if self == Formatter::Spring {
             return filled(format!("{head}{{"), &items, room, tab) + " })";
         }
         let is_one_line = |margin: usize, line: &str| margin + line.chars().count() <= room;
         let (name, arguments) = head.split_once('(').unwrap_or((head, ""));
-        let (earlier, key) = arguments.rsplit_once(", ").map_or((String::new(), arguments), |(first, key)| (format!("\t\t{first},\n"), key));
-        let one_per_line = |indent: &str| items.iter().map(|item| format!("\n{indent}\t{item}")).collect::<Vec<_>>().join(",");
+        let (earlier, key) = arguments
+            .rsplit_once(", ")
+            .map_or((String::new(), arguments), |(first, key)| (format!("\t\t{first},\n"), key));
+        let one_per_line =
+            |indent: &str| items.iter().map(|item| format!("\n{indent}\t{item}")).collect::<Vec<_>>().join(",");
         match arguments {
             "" if is_one_line(0, text) => text.into(),
             "" => format!("{head}{{{}\n}})", one_per_line("")),
             // An array that has a name always starts a line, unless it is the only argument.
             _ if earlier.is_empty() && is_one_line(0, text) => text.into(),
-            _ if is_one_line(2 * tab, &format!("{key}{{{array}}})")) => format!("{name}(\n{earlier}\t\t{key}{{{array}}})"),
+            _ if is_one_line(2 * tab, &format!("{key}{{{array}}})")) => {
+                format!("{name}(\n{earlier}\t\t{key}{{{array}}})")
+            }
             _ => format!("{name}(\n{earlier}\t\t{key}{{{}\n\t\t}})", one_per_line("\t\t")),
         }
     }
@@ -89,7 +99,9 @@ impl Formatter {
 fn is_whole(text: &str) -> bool {
     match text.chars().next() {
         None | Some('/') => true,
-        Some('@') => !text.ends_with(['{', ',']) && (!text.contains("({") && !text.contains("= {") || text.ends_with("})")),
+        Some('@') => {
+            !text.ends_with(['{', ',']) && (!text.contains("({") && !text.contains("= {") || text.ends_with("})"))
+        }
         _ => text.ends_with([';', '{', '}']),
     }
 }

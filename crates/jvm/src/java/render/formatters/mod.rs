@@ -59,10 +59,7 @@ mod tests {
     #[test]
     fn a_declaration_breaks_after_its_equals_sign_or_between_its_arguments() {
         let line = "OrderNotFoundException thrown = assertThrows(OrderNotFoundException.class, () -> orderService.findByNumber(7L));\n";
-        assert_eq!(
-            Formatter::Google.apply(line, 4, 2),
-            line.replace(" = ", " =\n\t\t")
-        );
+        assert_eq!(Formatter::Google.apply(line, 4, 2), line.replace(" = ", " =\n\t\t"));
         assert_eq!(Formatter::Spring.apply(line, 12, 4), line.replace(", () ->", ",\n\t\t() ->"));
     }
 

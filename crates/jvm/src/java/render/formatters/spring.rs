@@ -38,7 +38,8 @@ type Start = (usize, usize);
 
 /// Lays out a statement in `room` columns. The lines after the first are indented with tabs of `tab` columns.
 pub fn layout(Statement { target, keyword, value }: &Statement, room: usize, tab: usize) -> String {
-    let mut line = Line { text: target.map_or(keyword.to_string(), |target| format!("{target} = ")), ..Line::default() };
+    let mut line =
+        Line { text: target.map_or(keyword.to_string(), |target| format!("{target} = ")), ..Line::default() };
     line.expression(value, 1.0);
     line.text += ";";
     line.breaks.sort_by_key(|it| it.at);
@@ -129,13 +130,19 @@ impl Search<'_> {
     fn extend(&mut self, starts: &mut Vec<Start>, cost: f64) {
         let Line { text, breaks } = self.line;
         let (from, tabs) = starts[starts.len() - 1];
-        let overflow = |end: usize| (tabs * self.tab + text[from..end].trim_end().chars().count()).saturating_sub(self.room);
-        let is_needed = |it: &Break| starts[1..].iter().any(|start| it.needed_by.iter().any(|range| range.contains(&start.0)));
+        let overflow =
+            |end: usize| (tabs * self.tab + text[from..end].trim_end().chars().count()).saturating_sub(self.room);
+        let is_needed =
+            |it: &Break| starts[1..].iter().any(|start| it.needed_by.iter().any(|range| range.contains(&start.0)));
         let is_missed = |it: &Break| is_needed(it) && starts.iter().all(|start| start.0 != it.at);
-        let indent = |it: &Break| starts.iter().rfind(|start| start.0 <= it.anchor).map_or(0, |start| start.1) + it.tabs;
+        let indent =
+            |it: &Break| starts.iter().rfind(|start| start.0 <= it.anchor).map_or(0, |start| start.1) + it.tabs;
         let (earlier, later) = breaks.split_at(breaks.partition_point(|it| it.at <= from));
         let state = later.iter().flat_map(|it| [indent(it), usize::from(is_needed(it))]).chain([tabs]).collect();
-        if cost >= self.best.0 || earlier.iter().any(is_missed) || self.reached.get(&state).is_some_and(|&known| known <= cost) {
+        if cost >= self.best.0
+            || earlier.iter().any(is_missed)
+            || self.reached.get(&state).is_some_and(|&known| known <= cost)
+        {
             return;
         }
         let whole = cost + OVERFLOW * overflow(text.len()) as f64;

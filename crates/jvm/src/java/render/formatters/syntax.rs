@@ -46,7 +46,9 @@ impl<'t> Expression<'t> {
         // The dots in a number, and in the name of a class that is created, do not separate links.
         let start = match text.as_bytes().first() {
             Some(b'-' | b'0'..=b'9') => text.len(),
-            _ if text.starts_with("new ") => outermost(text).find(|&at| text[at..].starts_with(['(', '['])).unwrap_or(0),
+            _ if text.starts_with("new ") => {
+                outermost(text).find(|&at| text[at..].starts_with(['(', '['])).unwrap_or(0)
+            }
             _ => 0,
         };
         Expression::Chain(split(text, '.', start).into_iter().map(Link::read).collect())
