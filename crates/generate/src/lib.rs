@@ -94,7 +94,8 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
         let names = Names { resolver: &resolver, file };
         let scenarios = Scenarios::new(names, index, &existing, &shared);
         let mut plan_set = Planner::new(names, &catalog, &existing, request).plan(&needs, &scenarios, &chosen);
-        if request.kinds.contains(&TestKind::Scenario) && symbols.contains(&None) {
+        let sends_requests = [TestKind::Scenario, TestKind::Request].iter().any(|kind| request.kinds.contains(kind));
+        if sends_requests && symbols.contains(&None) {
             scenarios.plan_inline_routes(file.at(FuncId::TOP_LEVEL), None, &mut plan_set);
         }
         Layered::new(names, index).plan(&shared, &request.kinds, &symbols, &mut plan_set);

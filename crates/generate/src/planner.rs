@@ -199,6 +199,9 @@ impl<'a> Planner<'a> {
                 symbol: code.qualified_name(id),
                 span: resolver.program.spans(file)[id].name,
             };
+            if wanted.kind == TestKind::Interaction && self.plan_set.sends_request_to(&site.symbol) {
+                continue;
+            }
             let planned = scenarios.plan(function, &site, is_untested, wanted, &mut self.plan_set, &mut covered);
             if let Some(reason) = planned.err().filter(|_| is_untested && wanted.kind != TestKind::Request) {
                 self.draft_or_decline(function, &site, reason);

@@ -167,7 +167,7 @@ impl PathExecutor<'_> {
             {
                 self.call_value(node, node, &receiver, None, args)
             }
-            (Data::Null, None) if self.has_extensions(node) => {
+            (Data::Null | Data::Undefined, None) if self.has_extensions(node) => {
                 self.call_library_method(node, receiver, name, target, args)
             }
             (Data::Null | Data::Undefined, _) if !self.semantics.objects.allows_null_receiver => {
@@ -275,6 +275,12 @@ impl PathExecutor<'_> {
                         (None, _) if args.is_empty() => self.instantiate(ty, None, Some(self.this()), args),
                         _ => Ok(self.may_fail(node)),
                     }
+                }
+                Callee::Unknown | Callee::Library(_)
+                    if let ([holder], None) = (&args[..], bound)
+                        && let Some(name) = self.referenced_property(*reference, holder) =>
+                {
+                    self.member(holder, name, *reference)
                 }
                 Callee::Library(path) if self.operation_of(path).is_some_and(|found| found.1 == Operation::Error) => {
                     Ok(Data::error(path, None).computed())

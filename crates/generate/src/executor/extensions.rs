@@ -3,15 +3,28 @@
 
 use lacuna_ir::{
     BinaryOp, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Sym, TypeKey, VarId,
-    VarKey,
+    VarKey, sym,
 };
 use lacuna_language::accessor_name;
-use lacuna_language::library::{Family, Operation, Scope, Sequence};
+use lacuna_language::library::{DecimalOperation, Family, Operation, Scope, Sequence};
 use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty, simple_name};
 
 use super::scopes::converted_source;
-use super::{Data, Exit, Flow, PathExecutor, Source, Value};
+use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Source, Value};
 use crate::inputs::Choice;
+
+/// How the operator `/` rounds a decimal to the scale of the dividend.
+const DIVISION_ROUNDING: &str = "java.math.RoundingMode.HALF_EVEN";
+
+fn decimal_operation(op: BinaryOp) -> Option<DecimalOperation> {
+    match op {
+        BinaryOp::Add => Some(DecimalOperation::Add),
+        BinaryOp::Subtract => Some(DecimalOperation::Subtract),
+        BinaryOp::Multiply => Some(DecimalOperation::Multiply),
+        BinaryOp::Divide => Some(DecimalOperation::Divide),
+        _ => None,
+    }
+}
 
 fn getter_name(property: Sym) -> Sym {
     let is_question = property.strip_prefix("is").is_some_and(|rest| rest.starts_with(char::is_uppercase));
@@ -21,6 +34,24 @@ fn getter_name(property: Sym) -> Sym {
 impl PathExecutor<'_> {
     pub(super) fn has_extensions(&self, node: NodeKey) -> bool {
         self.resolver.semantics(node.file).extensions.is_some()
+    }
+
+    /// Whether `node` is the last statement in a branch of an `if` or a `try` whose value is used.
+    pub(super) fn is_value_of_block(&self, node: NodeKey) -> bool {
+        if !self.has_extensions(node) {
+            return false;
+        }
+        let code = self.resolver.code(node.file);
+        let mut outer = code.ancestors(node.id).filter(|&it| it != node.id);
+        let is_last = |&block: &NodeId| matches!(&code[block], Node::Block(all) if all.last() == Some(&node.id));
+        let Some((block, holder)) = outer.next().filter(is_last).zip(outer.next()) else { return false };
+        let whole = match code[holder] {
+            Node::If { otherwise: Some(_), .. } => Some(holder),
+            Node::Try { body, .. } if body == block => Some(holder),
+            Node::Catch { .. } => outer.next(),
+            _ => None,
+        };
+        whole.is_some_and(|whole| self.is_result_used(node.to(whole)))
     }
 
     /// Matches positional and named arguments to parameters. A parameter without an argument gets `Undefined`, so that
@@ -54,7 +85,10 @@ impl PathExecutor<'_> {
             return Some((this, name));
         }
         let is_plain = this.data.is_mock()
-            || matches!(this.data.family(), Some(Family::Text | Family::Scalar | Family::List | Family::Map));
+            || matches!(
+                this.data.family(),
+                Some(Family::Text | Family::Scalar | Family::List | Family::Map | Family::Buffer)
+            );
         let is_library_function =
             matches!(self.resolver.symbol(node), Some(Symbol::Library(path)) if self.operation_of(path).is_some());
         let is_free = is_library_function
@@ -68,6 +102,13 @@ impl PathExecutor<'_> {
         let &Node::Name { name, binding: None } = self.node(node) else { return false };
         let has_member = |kind| self.library.function(&format!("{kind}.{name}")).is_some();
         self.has_extensions(node) && self.this().data.exchange_part().is_some_and(has_member)
+    }
+
+    /// The name of the property of `holder` that a reference such as `Line::label` stands for.
+    pub(super) fn referenced_property(&self, reference: NodeKey, holder: &Value) -> Option<Sym> {
+        let name = self.node(reference).last_name().filter(|_| self.has_extensions(reference))?;
+        let class = holder.data.object().filter(|object| !object.is_mock)?.ty?;
+        self.resolver.declared_member(class, name, Space::Value).map(|_| name)
     }
 
     /// Executes a property's getter. Returns `None` for `object.property`, which is read like any other member.
@@ -122,7 +163,14 @@ impl PathExecutor<'_> {
                 let function = if op == BinaryOp::Add { Sequence::Plus } else { Sequence::Minus };
                 Some(self.collection_operator(node, function, first, second)?)
             }
-            (Data::Decimal(..), _) if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) => Some(self.may_fail(node)),
+            (Data::Decimal(..), _) if let Some(operation) = decimal_operation(op) => {
+                let rounding = Data::foreign(Family::Other, ForeignOrigin::Constant(sym(DIVISION_ROUNDING))).constant();
+                let operands = [first.clone(), second.clone()].into_iter();
+                let operands: Vec<_> = operands.chain((op == BinaryOp::Divide).then_some(rounding)).collect();
+                self.check_operands(node, Operation::Decimals(operation), &operands)?;
+                Some(self.on_decimals(node, operation, &operands))
+            }
+            (Data::Decimal(..), _) if op == BinaryOp::Remainder => Some(self.may_fail(node)),
             (_, Some(family @ (Family::List | Family::Map))) => Some(Data::Opaque(family).from(source)),
             (_, Some(Family::Text)) => None,
             (Data::Object(object), _) if object.is_variant() && op.is_ordering() => None,

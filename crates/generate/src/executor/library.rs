@@ -110,7 +110,8 @@ impl PathExecutor<'_> {
         }
         // A pointer has the methods of the value that it points to.
         let receiver = if let Data::Cell(inner) = &receiver.data { (**inner).clone() } else { receiver };
-        if receiver.data.structure().is_some() {
+        let receiver = if name == "contains" { receiver } else { super::scopes::listed(receiver) };
+        if receiver.data.structure().is_some() && !self.is_known_extension(node, name) {
             let args = self.arguments(node, args)?;
             return self.on_structure(node, &receiver, name, args);
         }

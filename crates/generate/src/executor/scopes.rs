@@ -2,7 +2,7 @@
 
 use lacuna_ir::{BinaryOp, NodeKey, Parent, PrimitiveKind, sym};
 use lacuna_language::behaviour::Sample;
-use lacuna_language::library::{Family, Scope, TextEdit};
+use lacuna_language::library::{Family, Operation, Scope, TextEdit};
 use lacuna_semantic::resolve::Ty;
 
 use super::sequences::pair;
@@ -14,6 +14,8 @@ const RESULT: &str = "<result>";
 const FAILURE: &str = "<failure>";
 const DEFERRED: &str = "<deferred>";
 const RANGE: &str = "<range>";
+
+const MAX_LISTED_RANGE: i128 = 200;
 
 const WAITING_SCOPES: [&str; 3] = ["coroutineScope", "withContext", "runBlocking"];
 
@@ -59,6 +61,16 @@ fn holder(field: &str, value: Value) -> Value {
 
 fn held(holder: &Value, field: &str) -> Option<Value> {
     holder.data.object()?.field(sym(field))
+}
+
+/// The numbers of a short range of integers as a list. Any other value is returned as it is.
+pub fn listed(value: Value) -> Value {
+    let ends = held(&value, RANGE).and_then(|ends| ends.data.items()).unwrap_or_default();
+    let [Value { data: Data::Int(start), .. }, Value { data: Data::Int(end), .. }] = ends[..] else { return value };
+    if end - start > MAX_LISTED_RANGE {
+        return value;
+    }
+    Data::list((start..=end).map(|number| Data::Int(number).computed()).collect()).computed()
 }
 
 /// The source of a value that is made from `original` and has another type, so a test cannot name it by the same constant.
@@ -110,6 +122,24 @@ impl PathExecutor<'_> {
                 Ok(pair.data.items().and_then(|parts| parts.get(at).cloned()).unwrap_or_default())
             }
             (Scope::Range, [start, end]) => Ok(holder(RANGE, pair(start.clone(), end.clone()))),
+            (Scope::OpenRange, [start, end]) if let Data::Int(after) = end.data => {
+                let source =
+                    if end.source.is_constant() { Source::Constant(None) } else { Source::Computed(end.source.slot()) };
+                Ok(holder(RANGE, pair(start.clone(), Data::Int(after - 1).from(source))))
+            }
+            (Scope::Builds(start), [.., Value { data: Data::Closure(block, scope), .. }]) => {
+                let built = self.apply(node, *start, &[])?;
+                self.invoke(*block, Some(built.clone()), scope.clone(), Vec::new())?;
+                if matches!(built.data, Data::Buffer(_)) {
+                    self.apply(node, Operation::Copy, &[built])
+                } else {
+                    Ok(built)
+                }
+            }
+            (Scope::Unless(test), [value, fallback]) => {
+                let is_lacking = self.apply(node, *test, std::slice::from_ref(value))?;
+                if self.holds(&is_lacking) { self.call_back(node, fallback, Vec::new()) } else { Ok(value.clone()) }
+            }
             (Scope::UnwrapsCall(method), [mock, args @ ..]) if mock.data.is_mock() && self.is_scenario() => {
                 let written = self.resolver.code(node.file).arguments(node.id);
                 let optional = self.call_stub(node, mock, sym(method), written, args.to_vec())?;

@@ -5,6 +5,7 @@ use lacuna_language::behaviour::{ErrorStyle, Nullability};
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
+use super::scopes::listed;
 use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
 
 /// How many iterations of a loop are executed while its condition is unknown.
@@ -15,7 +16,10 @@ impl PathExecutor<'_> {
         match self.node(node) {
             Node::Block(statements) => {
                 for &statement in statements {
-                    self.evaluate(node.to(statement))?;
+                    let value = self.evaluate(node.to(statement))?;
+                    if self.is_value_of_block(node.to(statement)) {
+                        return Ok(value);
+                    }
                 }
             }
             Node::Let { vars, value } => self.declare(node, vars, *value)?,
@@ -55,7 +59,7 @@ impl PathExecutor<'_> {
                 return Err(Exit::Throw(error));
             }
             Node::Jump(jump) => return Err(Exit::Jump(*jump)),
-            Node::Try { body, handlers } => self.execute_try(node, *body, handlers)?,
+            Node::Try { body, handlers } => return self.execute_try(node, *body, handlers),
             Node::Assert { condition, .. } => {
                 let condition = self.evaluate(node.to(*condition))?;
                 // Assertions may be turned off when the tests run, so a test cannot expect this failure.
@@ -223,7 +227,7 @@ impl PathExecutor<'_> {
     }
 
     fn each(&mut self, over: NodeKey, body: NodeKey) -> Flow<()> {
-        let collection = self.evaluate(over)?;
+        let collection = self.evaluate(over).map(listed)?;
         self.note_branch_input(&collection, Vec::new());
         let mut keys = Vec::new();
         let is_channel = self.is_channel(over);
@@ -281,7 +285,7 @@ impl PathExecutor<'_> {
     }
 
     /// Executes a `try` statement with its `catch` and `finally` blocks.
-    fn execute_try(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow<()> {
+    fn execute_try(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow {
         let depth = self.trace.catching.len();
         for &handler in handlers {
             if let Node::Catch { var, .. } = self.node(node.to(handler)) {
@@ -311,7 +315,7 @@ impl PathExecutor<'_> {
                 _ => drop(self.evaluate(node.to(handler))?),
             }
         }
-        result.map(drop)
+        result
     }
 
     fn catches(&mut self, caught: &Ty, error: &Value) -> bool {

@@ -283,6 +283,9 @@ impl PathExecutor<'_> {
         if code.assignment_to(call.id).is_some() {
             return false;
         }
+        if self.is_value_of_block(call) {
+            return true;
+        }
         let user = code.ancestors(call.id).find(|&outer| outer != call.id && !matches!(code[outer], Node::Await(_)));
         !matches!(user.map(|user| &code[user]), Some(Node::Block(_) | Node::Later { .. }))
             && !user.is_some_and(|user| self.resolver.program.text(call.to(user)).starts_with("void "))

@@ -70,7 +70,11 @@ impl Signature {
         if declared.visibility == Visibility::Private {
             return Err("it is private, so a test cannot call it".into());
         }
-        if !is_constructor && !matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter) {
+        let is_assignable = declared.kind == FunctionKind::Setter
+            && resolver.semantics(function.file).extensions.is_some()
+            && resolver.owner(function).is_some()
+            && !declared.modifiers.intersects(Modifiers::STATIC | Modifiers::EXTENSION);
+        if !is_constructor && !is_assignable && !matches!(declared.kind, FunctionKind::Named | FunctionKind::Getter) {
             return Err("it is not a function that a test can call by name".into());
         }
         if may_inherit_protection(names, function) {

@@ -174,6 +174,8 @@ impl<'a> Scenarios<'a> {
     /// Whether a function handles or registers a route to which a scenario can send a request, and no test does.
     pub fn has_open_route(&self, function: FuncKey) -> bool {
         Route::all_of(self.names, self.index, function, false).iter().any(|route| !route.is_requested())
+            || self.annotated_route(function).is_some()
+            || !crate::routes::InlineRoute::all_in(self.names, function).is_empty()
     }
 
     /// Whether such a route's handler is written inside the function, which may be tested although the handler is not.
@@ -197,7 +199,7 @@ impl<'a> Scenarios<'a> {
         }
         let writer =
             resolver.program.language(file).test_writer().map_err(|it| Obstacle::Unwritable.because(it.to_string()))?;
-        if self.plan_inline_routes(function, Some(site), plan_set) {
+        if self.plan_inline_routes(function, Some(site).filter(|_| wanted.kind != TestKind::Request), plan_set) {
             return Ok(());
         }
         let mut signature =
@@ -212,7 +214,7 @@ impl<'a> Scenarios<'a> {
         let set_up = signature.receiver(self.names).and_then(|class| self.set_up(class, &signature));
         self.catalog.set_up.replace(set_up.clone());
         signature.route =
-            self.annotated_route(function).filter(|_| set_up.is_none() && wanted.kind == TestKind::Scenario);
+            self.annotated_route(function).filter(|_| set_up.is_none() && wanted.kind != TestKind::Interaction);
         let profile = resolver.program.profile(file);
         let mocking = writer.mocking(&profile);
         let body = function.to(resolver[function].body.ok_or(Obstacle::NotCallable.because("it has no body"))?);

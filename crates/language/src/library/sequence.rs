@@ -106,6 +106,12 @@ pub enum Scope {
     Part(usize),
     /// Returns the closed range between its two operands.
     Range,
+    /// Returns the range from its first operand up to the integer before its second.
+    OpenRange,
+    /// Runs a block on the value that this operation creates, and returns that value, or a string builder's text.
+    Builds(&'static super::Operation),
+    /// Returns its receiver, or the result of its block if the receiver passes this test.
+    Unless(&'static super::Operation),
     /// Calls this method of its receiver with the other operands.
     Calls(&'static str),
     /// Calls this method of its receiver, and returns the value in the resulting optional, or null.

@@ -118,8 +118,9 @@ fn parameter(names: Names, family: &[FuncKey], position: usize) -> Option<Parame
     let written = written.map(|node| resolver.program.text(node)).collect_vec();
     let text = written.concat().replace(' ', "");
     // An annotation with arguments names groups of constraints.
-    let is_validated =
-        written.iter().any(|it| serving(names).errors.validation_marks.contains(&it.trim_start_matches('@')));
+    let is_validated = written
+        .iter()
+        .any(|it| serving(names).errors.validation_marks.contains(&it.rsplit(['@', '.']).next().unwrap_or_default()));
     // The format of a time in a URL depends on the locale, unless an annotation sets one.
     let is_time = matches!(resolver.var_ty(declarations[0]), Ty::Foreign(path, _)
         if matches!((names.behaviour().sample)(&path), Some(Sample::Parsed(_, [first, ..])) if first.starts_with("20")));

@@ -6,10 +6,16 @@ use lacuna_language::render::{RenderResult, RowCheck, RowGroup};
 use super::cases::TestRenderer;
 use super::style::{Assertions, JUPITER};
 use super::terms::{kind_of, text};
+use super::wrapping::is_assignment;
 use crate::kotlin::probing;
 
 const THROWABLES: &str = "io.kotest.assertions.throwables";
 const TYPE_MATCHERS: &str = "io.kotest.matchers.types";
+
+/// Kotest's assertions take a block with a result, and have a variant for one that ends in an assignment.
+fn kotest_variant(function: &str, call: &str) -> String {
+    format!("{function}{}", if is_assignment(call) { "Unit" } else { "" })
+}
 
 impl TestRenderer<'_> {
     /// The statements that make a call and check its outcome.
@@ -75,7 +81,7 @@ impl TestRenderer<'_> {
             Assertions::KotlinTest => format!("{}<{class}>", self.function("assertFailsWith")),
             Assertions::JUnit5 => format!("{}<{class}>", self.terms.imports.name(JUPITER, "assertThrows")),
             Assertions::JUnit4 => format!("{}({class}::class.java)", self.function("assertThrows")),
-            Assertions::Kotest => format!("{}<{class}>", self.function("shouldThrow")),
+            Assertions::Kotest => format!("{}<{class}>", self.function(&kotest_variant("shouldThrow", call))),
             Assertions::AssertJ => {
                 return format!(
                     "{} {{ {call} }}.isInstanceOf({class}::class.java)",
@@ -89,7 +95,7 @@ impl TestRenderer<'_> {
     pub fn acceptance(&mut self, call: &str) -> RenderResult {
         Ok(match self.style.assertions {
             Assertions::JUnit5 => format!("{} {{ {call} }}", self.terms.imports.name(JUPITER, "assertDoesNotThrow")),
-            Assertions::Kotest => format!("{} {{ {call} }}", self.function("shouldNotThrowAny")),
+            Assertions::Kotest => format!("{} {{ {call} }}", self.function(&kotest_variant("shouldNotThrowAny", call))),
             Assertions::AssertJ => {
                 format!("{} {{ {call} }}.doesNotThrowAnyException()", self.function("assertThatCode"))
             }

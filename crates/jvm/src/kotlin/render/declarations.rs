@@ -3,7 +3,8 @@
 use itertools::{Itertools, chain};
 use lacuna_ir::scenario::MockCall;
 use lacuna_ir::{
-    FileIr, FuncId, Function, Home, Modifiers, Named, Node, PlanType, Sym, TypeDecl, TypeKind, TypeRef, Visibility,
+    FileIr, FuncId, Function, FunctionKind, Home, Modifiers, Named, Node, PlanType, Sym, TypeDecl, TypeKind, TypeRef,
+    Visibility,
 };
 use lacuna_language::layers::WIRED;
 use lacuna_language::render::RenderResult;
@@ -70,6 +71,12 @@ impl<'a> TermRenderer<'a> {
         (!rest.starts_with(char::is_uppercase)).then(|| escaped(&(first.to_lowercase() + rest)))
     }
 
+    /// Whether the subject's file declares a setter of this name, and no ordinary function.
+    pub fn has_only_setter(&self, name: Sym) -> bool {
+        let has = |kind| self.source.facts.code.functions.iter().any(|it| (it.name, it.kind) == (name, kind));
+        has(FunctionKind::Setter) && !has(FunctionKind::Named)
+    }
+
     /// Whether a test can assign a property of an object of this type.
     pub fn can_assign(&self, ty: &PlanType, property: Sym) -> bool {
         self.declaration(ty).is_some_and(|(code, declared)| {
@@ -79,6 +86,12 @@ impl<'a> TermRenderer<'a> {
                     && !field.modifiers.intersects(Modifiers::FINAL | Modifiers::GUARDED)
             })
         })
+    }
+
+    /// Whether a type of the workspace names one of these classes as a supertype.
+    pub fn extends_any(&self, ty: &PlanType, classes: &[&str]) -> bool {
+        let bases = self.declaration(ty).into_iter().flat_map(|(_, declared)| &declared.supertypes);
+        bases.filter_map(TypeRef::last_name).any(|base| classes.contains(&base.as_str()))
     }
 
     /// Whether a type is a final class. Spring's compiler plugin opens the classes that its annotations mark.

@@ -11,6 +11,7 @@ use super::scenarios::{LAZY, Statements, is_named};
 use super::terms::{non_null, primitive_name};
 use crate::kotlin::imports::escaped;
 
+const UNCHECKED: &[&str] = &["RuntimeException", "IllegalArgumentException", "IllegalStateException"];
 const MATCHERS: &str = "org.mockito.ArgumentMatchers";
 
 /// Mockito's matchers return null, which Kotlin rejects for a non-null parameter unless it comes from a generic function.
@@ -78,14 +79,14 @@ impl Statements<'_, '_> {
         self.statement(format!("{start}({mock}.{member}).{verb}{reply}"))
     }
 
-    /// Whether an error is of one of the platform's unchecked classes.
+    /// Whether an error is of one of the platform's unchecked classes, or of a direct subclass.
     fn is_unchecked(&self, error: &Term) -> bool {
         let ty = match error {
             Term::Variable(variable) => &self.scenario.variables[*variable].ty,
             Term::New { ty, .. } => ty,
             _ => return false,
         };
-        is_named(ty, &["RuntimeException", "IllegalArgumentException", "IllegalStateException"])
+        is_named(ty, UNCHECKED) || self.renderer.terms.extends_any(ty, UNCHECKED)
     }
 
     fn mockk_stub(&mut self, call: &MockCall, answer: &Answer) -> RenderResult {
@@ -181,6 +182,11 @@ impl Statements<'_, '_> {
         }
         if let Some(property) = self.renderer.terms.java_property(mock, &call.method).filter(|_| call.args.is_empty()) {
             return Ok(property);
+        }
+        // The compiler cannot infer the type of the elements from a matcher that has none.
+        let is_untyped = |arg: &Argument| !is_spelled(&arg.expected.ty) && arg.expected.term().is_none();
+        if call.method.starts_with("saveAll") && call.args.iter().any(is_untyped) {
+            return unwritable("a matcher for a list of unknown type");
         }
         let omitted = self.renderer.terms.omitted_parameters(mock, call);
         let has_matchers = call.args.iter().any(|arg| arg.expected.term().is_none());

@@ -186,6 +186,12 @@ impl<'a> TermRenderer<'a> {
                 let start = self.named(function) + &self.type_args(type_args)?;
                 format!("{start}({})", self.arguments(self.home(function), function.last(), args, columns)?)
             }
+            Term::Method { receiver, name, args, .. }
+                if let [value] = &args[..]
+                    && self.has_only_setter(*name) =>
+            {
+                format!("{}.{} = {}", self.receiver(receiver, columns)?, escaped(name), self.term(value, columns)?)
+            }
             Term::Method { receiver, name, type_args, args } => {
                 let start =
                     format!("{}.{}{}", self.receiver(receiver, columns)?, escaped(name), self.type_args(type_args)?);

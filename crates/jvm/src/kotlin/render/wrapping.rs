@@ -150,6 +150,10 @@ fn groups(line: &str) -> Vec<Range<usize>> {
     brackets.tuples().map(|(open, close)| open.0 + 1..close.0).collect()
 }
 
+pub fn is_assignment(statement: &str) -> bool {
+    outermost(statement).any(|(at, _)| statement[at..].starts_with(" = "))
+}
+
 /// The offset at which the right side of an assignment or an infix call starts.
 fn operator_end(line: &str) -> Option<usize> {
     outermost(line).find_map(|(at, _)| Some(at + OPERATORS.iter().find(|it| line[at..].starts_with(**it))?.len()))

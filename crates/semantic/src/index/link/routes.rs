@@ -197,7 +197,8 @@ impl Linker<'_, '_> {
 
     fn is_router_type(&self, ty: &Ty) -> bool {
         let has = |path: Sym, name| (self.web().router_call)(&format!("{path}.{name}")).is_some();
-        matches!(ty.core(), Ty::Foreign(path, _) if has(path, "Handle") || has(path, "get"))
+        matches!(ty.core(), Ty::Foreign(path, _)
+            if alternatives(path).into_iter().any(|path| has(path, "Handle") || has(path, "get")))
     }
 
     fn mount(&mut self, router: NodeKey, place: Place) {
