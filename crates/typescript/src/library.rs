@@ -64,6 +64,8 @@ const FUNCTIONS: &[Row] = &[
         .executes(Operation::ValueObject),
     function("{bcrypt,bcryptjs}.{hash,hashSync,genSalt,genSaltSync}").executes(Operation::AlwaysReturns(Text)),
     function("passport-jwt.ExtractJwt.* jwks-rsa.passportJwtSecret").executes(Operation::AlwaysReturns(Other)),
+    function("mongoose.Types.ObjectId {mongodb,bson}.ObjectId")
+        .executes(Operation::Validated { pattern: "[0-9a-f]{24}", example: "65a1b2c3d4e5f6a7b8c9d0e1" }),
     function("Promise.reject").executes(Operation::Rejects),
     function("Map WeakMap").executes(Operation::NewMap),
     function("Set").executes(Operation::NewSet).folds(Operation::Copy),

@@ -70,7 +70,9 @@ impl PathExecutor<'_> {
             matches!(receiver, Some(Value { data: Data::List(_) | Data::Map(_) | Data::Buffer(_), .. }));
         let is_safe = operands.iter().all(|operand| self.is_safe_operand(operand));
         let is_made_up = |operand: &Value| operand.data.family() == Some(Family::Text) && !operand.source.is_constant();
-        let looks_up = LOOKUPS.contains(&name.as_str()) && operands.iter().any(is_made_up);
+        // Where a class stands for an id or an address, its constructor parses the string that it is given.
+        let may_parse = self.observes_usage() && matches!(code[node.id], Node::New { .. });
+        let looks_up = (may_parse || LOOKUPS.contains(&name.as_str())) && operands.iter().any(is_made_up);
         // Changing something that a library keeps for itself, such as a request's context, needs that to be set up.
         let changes_library = matches!(receiver, Some(Value { data: Data::Unknown, .. }))
             && matches!(parent, Some(Node::Block(_)))

@@ -182,6 +182,9 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn create(&mut self, node: NodeKey, args: &[NodeId]) -> Flow {
+        if let Some(instance) = self.construct_mock(node, args) {
+            return instance;
+        }
         match self.resolver.callee(node) {
             Callee::Construct { ty, constructors } if constructors.len() < 2 => {
                 let is_error = self

@@ -104,7 +104,8 @@ impl PathExecutor<'_> {
                 let code = self.resolver.code(node.file);
                 let is_result = code.parent(node.id).is_some_and(|parent| matches!(code[parent], Node::Return(_)))
                     && node.to(code.owner(node.id)) == self.goal.function;
-                let replaces_input = first.data.is_absent() && matches!(first.source, Source::Input(_)) && !is_result;
+                let is_input = |value: &Value| matches!(value.source, Source::Input(_));
+                let replaces_input = first.data.is_absent() && is_input(&first) && !is_input(&second) && !is_result;
                 return Ok(if replaces_input { second.data.from(first.source) } else { second });
             }
             None => {}

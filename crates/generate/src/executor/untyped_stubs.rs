@@ -13,11 +13,17 @@ use crate::names::Names;
 
 /// The name of the method that stands for calling a mock itself.
 pub const ITSELF: &str = "()";
+/// The name of the method that stands for calling a mock with `new`.
+const CONSTRUCTS: &str = "new";
 
 impl PathExecutor<'_> {
     /// Fills in a method's result type, and whether it returns a promise, if its declaration does not say.
     pub(super) fn complete_by_context(&self, node: NodeKey, method: &mut MockedMethod) {
         if !self.observes_usage() {
+            return;
+        }
+        if method.name == CONSTRUCTS {
+            (method.result, method.is_async) = (Ty::Unknown, false);
             return;
         }
         if self.usage_at(node) == Some(Usage::Mock) && self.waiting_at(node) == Waiting::No && method.is_overloaded {
@@ -167,12 +173,22 @@ impl PathExecutor<'_> {
         Some(call())
     }
 
+    /// Executes `new this.model(…)`, where a field of the receiver holds a mocked class. `None` for any other `new`.
+    pub(super) fn construct_mock(&mut self, node: NodeKey, args: &[NodeId]) -> Option<Flow> {
+        let code = self.resolver.code(node.file);
+        let class = code.callee(node.id).filter(|_| self.observes_usage())?;
+        let Node::Member { object, name } = code[class] else { return None };
+        let this = (code[object] == Node::This).then(|| self.this())?;
+        let mock = this.data.object()?.field(name).filter(|field| field.data.is_mock())?;
+        Some(self.call_mock(node, &mock, CONSTRUCTS.into(), args))
+    }
+
     /// Whether a test of the call's failure is worth having. Where any call may throw, that is one which does work, and
     /// whose rejection the code waits for.
     pub(super) fn may_handle_failure(&self, node: NodeKey, call: &StubbedCall) -> bool {
         match call.method.is_async {
             _ if !self.observes_usage() => true,
-            _ if self.is_on_response(node) => false,
+            _ if self.is_on_response(node) || call.method.name == CONSTRUCTS => false,
             true => self.waiting_at(node) == Waiting::Here,
             false => {
                 let code = self.resolver.code(node.file);

@@ -27,6 +27,8 @@ impl PathExecutor<'_> {
         self.check_operands(node, operation, operands)?;
         match (operation, operands) {
             (Operation::Time(TimeOperation::Parses(form)), _) => return Ok(self.parse_time(node, path, form, operands)),
+            // An id that is made from nothing is random.
+            (Operation::Validated { .. }, []) => return Ok(Data::Opaque(Family::Harmless).computed()),
             (Operation::Validated { pattern, example }, [text, ..]) => {
                 let is_valid =
                     text.data.text().and_then(|text| self.cache.patterns.is_match(&format!("^(?:{pattern})$"), text));

@@ -20,7 +20,7 @@ const FLAG_VERBS: &str = "is has can exists exist should matches compare include
 const NUMBER_WORDS: &str = "id count total size limit page offset port amount price qty quantity affected length age \
     ttl sec seconds ms timeout max min level cents time expiration expiry duration";
 const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
-    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean register login add";
+    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean new register login add";
 const NOUN_VERBS: &str = "get generate build list";
 const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status \
     secret password role language locale uri header prefix";

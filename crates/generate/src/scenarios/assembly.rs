@@ -216,6 +216,7 @@ fn untyped_noun(given: &Given) -> String {
     let noun = words.filter(|word| !["to", "one", "first", "unique", "many", "all", "async"].contains(word)).join("_");
     let is_query_builder = (!given.is_named && !role.contains('_')) || role.contains("query");
     match (&given.mocked, &given.term) {
+        _ if role == "new" => "instance".into(),
         (Some(_), _) if is_query_builder => "query".into(),
         _ if !given.is_named && role.starts_with("for_") => format!("{}Scope", noun.to_lower_camel_case()),
         _ if !given.is_named && !noun.is_empty() && !noun.contains("or_") && !noun.contains("and_") => {

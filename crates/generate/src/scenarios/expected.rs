@@ -90,7 +90,8 @@ impl Observer<'_, '_> {
                 vec![(Access::Getter(sym("String")), self.expected(&Data::Text(text.into()).computed(), &ty))];
             return Some(ExpectedValue::Object { class: None, members, is_complete: false });
         }
-        let object = value.data.object().filter(|object| !object.is_mock)?;
+        // A mock that is an object literal keeps what the code assigns to it.
+        let object = value.data.object().filter(|object| !object.is_mock || self.names.semantics().typing.erased)?;
         let changed =
             object.entries().into_iter().map(|(name, _)| name).filter(|&name| self.trace.has_changed(slot, name));
         let changed = changed.collect_vec();

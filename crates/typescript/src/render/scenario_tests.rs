@@ -19,6 +19,7 @@ impl TestRenderer<'_> {
         scenario: &Scenario,
         behaviour: &str,
     ) -> Result<Rendered, String> {
+        let scenario = &self.without_constructor_calls(scenario)?;
         let shared_server = with_shared_server(scenario);
         let scenario = shared_server.as_ref().unwrap_or(scenario);
         let style = self.terms.style;

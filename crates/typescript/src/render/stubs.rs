@@ -1,7 +1,7 @@
 //! Renders the mock functions of Vitest and Jest: their creation, their answers, and the checks of their calls.
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{Answer, Arrangement, Check, MockCall};
+use lacuna_ir::scenario::{Answer, Arrangement, Check, MockCall, Scenario};
 use lacuna_ir::{Literal, PlanType, Sym, Term};
 use lacuna_language::render::{RenderResult, comma_separated};
 
@@ -13,6 +13,9 @@ use super::suites::TestRenderer;
 
 /// The name of the method that stands for calling a mock itself.
 pub const ITSELF: &str = "()";
+
+/// The name of the method that stands for calling a mock with `new`.
+const CONSTRUCTS: &str = "new";
 
 const ASYNC_TYPE: &str = "AsyncMethod";
 const ASYNC_SIGNATURE: &str = "(...args: unknown[]) => Promise<unknown>";
@@ -27,6 +30,28 @@ pub enum MockKind {
 }
 
 impl TestRenderer<'_> {
+    /// The scenario in which each mocked class is a plain mock function, which Jest lets the code call with `new`.
+    pub fn without_constructor_calls(&self, scenario: &Scenario) -> Result<Scenario, String> {
+        let mut scenario = scenario.clone();
+        let stubbed = scenario
+            .arrange
+            .iter_mut()
+            .filter_map(|step| if let Arrangement::Stub(call, _) = step { Some(call) } else { None });
+        let verified = scenario.checks.iter_mut().filter_map(|check| match check {
+            Check::Called(call, _) | Check::NotCalled(call) => Some(call),
+            _ => None,
+        });
+        for call in stubbed.chain(verified).filter(|call| call.method == CONSTRUCTS) {
+            if self.terms.style.runner != Runner::Jest
+                || scenario.fixture.as_ref().is_some_and(|it| it.existing.is_some())
+            {
+                return Err("it needs a mock that can be called with `new`".into());
+            }
+            call.method = ITSELF.into();
+        }
+        Ok(scenario)
+    }
+
     /// The expression for `vi` or `jest`.
     pub fn mock_library(&mut self) -> RenderResult {
         let style = self.terms.style;
