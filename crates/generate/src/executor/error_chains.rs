@@ -129,7 +129,7 @@ impl PathExecutor<'_> {
         let Some(scalar) = value.data.scalar() else { return false };
         let given =
             if let Source::Input(slot) = value.source { self.answers.and_then(|it| it.type_in(slot)) } else { None };
-        let sightings = self.trace.exchange.scalars.iter().filter(|(_, seen)| *seen == scalar);
+        let sightings = self.trace.scalars.iter().filter(|(_, seen)| *seen == scalar);
         let types = sightings.map(|&(node, _)| self.resolver.ty(node)).chain(given);
         let verdicts: Vec<_> =
             types.filter(|ty| *ty != Ty::Unknown).filter_map(|ty| self.prints_plainly(&ty)).collect();
@@ -139,7 +139,7 @@ impl PathExecutor<'_> {
     /// Remembers which expression had a number or a string as its value, where values may print themselves.
     pub(super) fn note_scalar(&mut self, node: NodeKey, value: &Value) {
         if self.semantics.typing.exact_type_tests && self.is_scenario() && !value.data.is_absent() {
-            self.trace.exchange.scalars.extend(value.data.scalar().map(|scalar| (node, scalar)));
+            self.trace.scalars.extend(value.data.scalar().map(|scalar| (node, scalar)));
         }
     }
 

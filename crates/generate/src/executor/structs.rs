@@ -93,6 +93,16 @@ impl PathExecutor<'_> {
         Some(Data::Closure(method, Some(frame.into())).computed())
     }
 
+    /// Whether a number or a string has had no type but `own` so far, other than as the content of an interface.
+    fn has_kept_type(&self, value: &Value, own: &Ty) -> bool {
+        let Some(scalar) = value.data.scalar() else { return false };
+        let sightings = self.trace.scalars.iter().filter(|(_, seen)| *seen == scalar);
+        let mut types = sightings.map(|&(node, _)| self.resolver.ty(node));
+        types.all(|ty| {
+            ty == *own || matches!(ty, Ty::Unknown | Ty::Library(_)) || ty.kind() == Some(lacuna_ir::PrimitiveKind::Any)
+        })
+    }
+
     /// Whether a value passes the type test at `node`, if that is known. The search is told to try a value of `ty`.
     pub(super) fn passes_type_test(&mut self, node: NodeKey, value: &Value, ty: &Ty) -> Option<bool> {
         let is_interface = ty.declaration().is_some_and(|class| self.resolver[class].kind == TypeKind::Interface);
@@ -100,11 +110,14 @@ impl PathExecutor<'_> {
         let is_exact = self.semantics.typing.exact_type_tests && self.is_scenario() && is_concrete;
         self.note_branch_input(value, Vec::from_iter(is_exact.then(|| Choice::Subtype(ty.clone(), None))));
         self.is_instance(value, ty).or_else(|| {
-            // A conversion keeps a value's source, so only the function under test surely sees the input's own type.
+            // A conversion keeps a value's source, so a helper may see the input with another type than its own.
             let is_in_subject = node.to(self.resolver.code(node.file).owner(node.id)) == self.goal.function;
             let Source::Input(slot) = value.source else { return None };
             let is_error = ty.kind() == Some(lacuna_ir::PrimitiveKind::Error);
-            let own = self.answers.filter(|_| is_exact && is_in_subject)?.type_in(slot)?;
+            let own = self.answers.filter(|_| is_exact)?.type_in(slot)?;
+            if !is_in_subject && !self.has_kept_type(value, &own) {
+                return None;
+            }
             // Only a declared type may have the method of an error.
             (!is_error || own.declaration().is_none()).then_some(own == *ty)
         })

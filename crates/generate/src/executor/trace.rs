@@ -87,6 +87,8 @@ pub struct Trace {
     pub(super) iterating: Vec<Slot>,
     /// The error types that the open `try` statements catch. An unknown type stands for any error.
     pub(super) catching: Vec<Ty>,
+    /// Each number, string and boolean that an expression has had. A value does not know its type, and these tell it.
+    pub(super) scalars: Vec<(NodeKey, Scalar)>,
     /// The expression that was evaluated last.
     pub(super) last_node: Option<NodeKey>,
 }

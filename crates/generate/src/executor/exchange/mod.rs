@@ -18,7 +18,6 @@ use heck::ToSnakeCase;
 use lacuna_ir::exchange::Incoming;
 use lacuna_ir::{FuncKey, NodeId, NodeKey, PrimitiveKind, Sym, sym};
 use lacuna_language::library::{Authentication, Exchange, Family, Field, Operation, Response};
-use lacuna_semantic::eval::scalar::Scalar;
 
 pub use self::context::{ContextKey, StoredValue};
 use self::response::Written;
@@ -50,8 +49,6 @@ pub struct ExchangeTrace {
     pub request: Incoming,
     pub stored: Vec<StoredValue>,
     pub response: Written,
-    /// Each number, string and boolean that an expression has had, which tells how it prints.
-    pub(super) scalars: Vec<(NodeKey, Scalar)>,
     /// The keys of the context that have been looked up or set, with their values.
     values: Vec<(Value, Value)>,
 }
