@@ -52,7 +52,10 @@ impl PathExecutor<'_> {
             let Step::Field(taken) = step else { return None };
             fields.retain(|field| field.0 != *taken);
         }
-        Some(Data::record(None, fields).computed())
+        // A field that the code misses in the rest is one that the input should have.
+        let rest = Data::record(None, fields);
+        rest.object()?.input.set(object.input.get());
+        Some(rest.computed())
     }
 
     /// Executes `delete place`. The field is then not copied, as one that holds `undefined` would be.

@@ -92,10 +92,11 @@ impl PathExecutor<'_> {
         let declared = &self.resolver[var];
         let mut value = whole;
         for step in &declared.path {
-            self.note_usage(
-                &value,
-                if matches!(step, Step::Field(_)) { super::Usage::Object } else { super::Usage::List },
-            );
+            match step {
+                Step::Field(_) => self.note_usage(&value, super::Usage::Object),
+                Step::Position(_) => self.note_usage(&value, super::Usage::List),
+                Step::Rest => {}
+            }
             value = match (*step, &value.data) {
                 (_, Data::Null | Data::Undefined) => {
                     self.note_branch_input(&value, Vec::new());

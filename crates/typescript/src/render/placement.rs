@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use lacuna_ir::{Home, Named, SourceFile, sym};
+use lacuna_ir::{FuncId, Home, Modifiers, Named, Node, Parent, SourceFile, Sym, sym};
 use lacuna_language::render::{MAX_SAMPLED_TESTS, check_writable, file_stem, folder_of, is_blank, nearest_tests};
 use lacuna_language::writer::Files;
 use lacuna_language::{ImportTarget, profile};
@@ -24,12 +24,30 @@ static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The test file for `source`. `needed` is what the new tests refer to, which the file must not have mocked.
 pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Result<PathBuf, String> {
+    if let Some(function) = started_function(source) {
+        return Err(format!("importing its file would run `{function}`"));
+    }
     let path = named_file(files, source, file_stem(&source.path), needed)?;
     let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default();
     if LOADED_FOLDERS.contains(&folder) && path.parent() == source.path.parent() {
         return Err(format!("database tools load every file in `{folder}`, and would fail on a test there"));
     }
     Ok(path)
+}
+
+/// The asynchronous function that a script such as a seed starts as soon as it is loaded.
+fn started_function(source: &SourceFile) -> Option<Sym> {
+    let code = &source.facts.code;
+    let is_async = |name: Sym| {
+        let mut functions = code.function_ids().map(|id| &code[id]);
+        functions.any(|it| it.name == name && it.parent == Parent::TOP_LEVEL && it.modifiers.contains(Modifiers::ASYNC))
+    };
+    code.statements(FuncId::TOP_LEVEL).iter().find_map(|&statement| {
+        let call = if let Node::Await(call) = code[statement] { call } else { statement };
+        let first_call = std::iter::successors(Some(call), |&call| code.receiver(call)).last()?;
+        let Node::Name { name, .. } = code[code.callee(first_call)?] else { return None };
+        is_async(name).then_some(name)
+    })
 }
 
 /// The test file that a module named `stem` in the folder of `source` would have.
