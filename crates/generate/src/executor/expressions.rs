@@ -95,6 +95,7 @@ impl PathExecutor<'_> {
             }
             Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
             Node::Instantiate { generic: inner, .. } | Node::Await(inner) => self.evaluate(node.to(*inner))?,
+            Node::Composite { items, .. } if let Some(results) = self.joined_promises(node, items) => results?,
             Node::Composite { shape, items, .. } => self.composite(node, *shape, items)?,
             Node::Tuple(items) => {
                 self.all(node, items)?.map_or(Data::Unknown, |items| Data::Tuple(items.into())).computed()

@@ -57,6 +57,24 @@ impl PathExecutor<'_> {
             && matches!(self.resolver.callee(call), Callee::Library(path) if path == "Promise.all")
     }
 
+    /// Evaluates the list in `Promise.all([…])`, all of whose calls are made even if one rejects. `None` for another list.
+    pub(super) fn joined_promises(&mut self, list: NodeKey, items: &[NodeId]) -> Option<Flow> {
+        let code = self.resolver.code(list.file);
+        let has_spread = items.iter().any(|&item| matches!(code[item], Node::Spread(_)));
+        if !self.observes_usage() || has_spread || !self.is_joining(list.to(code.parent(list.id)?)) {
+            return None;
+        }
+        let (mut values, mut rejection) = (Vec::new(), None);
+        for &item in items {
+            match self.evaluate(list.to(item)) {
+                Ok(value) => values.push(value),
+                Err(Exit::Throw(error)) if self.trace.has_rejected => drop(rejection.get_or_insert(error)),
+                Err(exit) => return Some(Err(exit)),
+            }
+        }
+        Some(rejection.map_or_else(|| Ok(Data::list(values).computed()), |error| Err(Exit::Throw(error))))
+    }
+
     /// Whether the function around `node` waits for a list of promises, such as the one that `node` maps to.
     pub(super) fn joins_promises(&self, node: NodeKey) -> bool {
         let code = self.resolver.code(node.file);

@@ -114,9 +114,12 @@ impl InputBuilder<'_> {
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
         let is_element = self.named_slot.is_some_and(|named| self.open.last().is_some_and(|open| open.0 == named));
         match () {
-            // The search has compared the value with a number or a string.
+            // The search has compared the value with a number or a string, or the length of an answer with a limit.
             () if matches!(self.choices.get(&slot), Some(Choice::Integer(_) | Choice::Float(_))) => Usage::Number,
             () if matches!(self.choices.get(&slot), Some(Choice::Text(_))) => Usage::Text,
+            () if matches!(self.choices.get(&slot), Some(Choice::Length(_))) && self.named_slot != Some(slot) => {
+                Usage::List
+            }
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
             // The tests of a class share the mocks inside its mocks, so all of them have to treat these as mocks.
             () if self.is_part_of_dependency(slot) && self.has_method_calls(self.name) => Usage::Mock,

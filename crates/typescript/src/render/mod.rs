@@ -4,6 +4,7 @@
 
 mod applications;
 mod assertions;
+mod compiler_settings;
 mod declared_mocks;
 mod environment;
 mod exchanges;

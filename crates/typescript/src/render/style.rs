@@ -12,6 +12,7 @@ use lacuna_language::render::{
 use lacuna_language::writer::Files;
 use regex::Regex;
 
+use super::compiler_settings::compiler_settings;
 use super::extension;
 use super::nesting::{self, titles};
 use super::runner::{Runner, depends_on, packages};
@@ -139,11 +140,16 @@ impl Style {
         let is_module =
             extension(path).starts_with('m') || packages.first().is_some_and(|package| package["type"] == "module");
         let tsconfig = manifests.iter().find(|(path, _)| path.ends_with("tsconfig.json"));
-        let sets = |setting: &str| tsconfig.is_some_and(|(_, text)| text.to_lowercase().contains(setting));
+        let settings = tsconfig.map(|&(path, _)| compiler_settings(files, path)).unwrap_or_default();
+        let sets = |setting: &str| settings.contains(setting);
         let enables = |option| sets(&format!("\"{option}\": true"));
         let usual_ending = match runner {
             Runner::Node if has_types && sets("allowimportingtsextensions") => Ending::Source,
-            _ if is_module && (!has_types || sets("\"nodenext\"") || sets("\"node16\"")) => Ending::Compiled,
+            _ if is_module
+                && (!has_types || sets("\"nodenext\"") || sets("\"node16\"") || sets("\"@tsconfig/node")) =>
+            {
+                Ending::Compiled
+            }
             _ => Ending::None,
         };
         let has_require = |file: &SourceFile| file.text.contains("require(") || file.text.contains("module.exports");
