@@ -30,7 +30,7 @@ fn regex(pattern: &str) -> Regex {
 
 pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
     println!("Medians and 95th percentiles, as multiples of one full parse of the file.");
-    println!("{:<64} lines  parse    statement     renaming      listing    resolving", "file");
+    println!("{:<64} lines  parse    statement     renaming      listing     a method      a class", "file");
     let mut client = Client::start(lacuna, folder)?;
     for file in subjects(files.iter()) {
         let parse = file.parse_time()?;
@@ -41,11 +41,11 @@ pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
         let mut document = Document::open(&mut client, &file.path)?;
         let statements = ratio(document.type_statements()?);
         let renaming = ratio(document.rename()?);
-        let (listing, resolving) = document.ask_for_actions().map(|times| (ratio(times.0), ratio(times.1)))?;
+        let [listing, method, class] = document.ask_for_actions()?.map(ratio);
         let name = file.path.strip_prefix(folder)?.display().to_string();
         let parse = format!("{parse:.0?}");
         println!(
-            "{name:<64} {:>5} {parse:>6} {statements:>12} {renaming:>12} {listing:>12} {resolving:>12}",
+            "{name:<64} {:>5} {parse:>6} {statements:>12} {renaming:>12} {listing:>12} {method:>12} {class:>12}",
             file.lines
         );
         document.close()?;
@@ -166,10 +166,10 @@ impl<'a> Document<'a> {
         Ok(times)
     }
 
-    /// The times to list the actions at a place, and to resolve each that writes tests.
-    fn ask_for_actions(&mut self) -> Result<(Vec<Duration>, Vec<Duration>)> {
-        let mut listing = Vec::new();
-        let mut resolving = Vec::new();
+    /// The times to list the actions at a place, to resolve each that writes tests for a method, and each that does so
+    /// for a class.
+    fn ask_for_actions(&mut self) -> Result<[Vec<Duration>; 3]> {
+        let [mut listing, mut methods, mut classes]: [Vec<Duration>; 3] = Default::default();
         for (line, text) in [self.places(&STATEMENT), self.places(&DECLARATION)].concat() {
             let at = range((line, text.len()), (line, text.len()));
             let params = json!({ "textDocument": { "uri": self.uri }, "range": at, "context": { "diagnostics": [] } });
@@ -179,10 +179,17 @@ impl<'a> Document<'a> {
             for action in actions.as_array().into_iter().flatten().filter(|action| action.get("data").is_some()) {
                 let start = Instant::now();
                 self.client.ask("codeAction/resolve", action.clone())?;
-                resolving.push(start.elapsed());
+                let time = start.elapsed();
+                let symbol = action["title"].as_str().and_then(|title| title.rsplit(['`', '.']).nth(1));
+                let is_class = symbol.is_some_and(|name| self.declares_type(name));
+                if is_class { classes.push(time) } else { methods.push(time) }
             }
         }
-        Ok((listing, resolving))
+        Ok([listing, methods, classes])
+    }
+
+    fn declares_type(&self, name: &str) -> bool {
+        regex(&format!(r"\b(class|enum|interface|object|record|type) {}\b", regex::escape(name))).is_match(&self.text)
     }
 
     fn edit(&mut self, from: (usize, usize), to: (usize, usize), text: &str) -> Result<Duration> {

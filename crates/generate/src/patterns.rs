@@ -2,7 +2,9 @@
 //! used, on which the languages' dialects agree.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
+use itertools::Itertools;
 use regex::bytes::{NoExpand, Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind};
@@ -10,11 +12,14 @@ use rustc_hash::FxHashMap;
 
 /// The greatest length of an example.
 const MAX_LENGTH: usize = 512;
-const EXAMPLES: usize = 6;
+const EXAMPLES: usize = 20;
 
-/// A cache of compiled regular expressions.
+/// A cache of compiled regular expressions, and of their examples.
 #[derive(Default)]
-pub struct Patterns(RefCell<FxHashMap<String, Option<Regex>>>);
+pub struct Patterns {
+    compiled: RefCell<FxHashMap<String, Option<Rc<Regex>>>>,
+    examples: RefCell<FxHashMap<String, Rc<[String]>>>,
+}
 
 impl Patterns {
     /// Whether the expression `source` matches `text`. Returns `None` if its syntax is not supported.
@@ -30,20 +35,21 @@ impl Patterns {
         String::from_utf8(replaced.into_owned()).ok().filter(|_| !has_empty_match)
     }
 
-    fn compiled(&self, source: &str) -> Option<Regex> {
-        let compile = || RegexBuilder::new(source).unicode(false).build().ok();
-        self.0.borrow_mut().entry(source.into()).or_insert_with(compile).clone()
+    /// Several short strings that match, which differ as far as the expression allows.
+    pub fn examples(&self, source: &str) -> Rc<[String]> {
+        let all = || (0..EXAMPLES).filter_map(|start| example_from(source, 0, start)).unique().collect();
+        self.examples.borrow_mut().entry(source.into()).or_insert_with(all).clone()
+    }
+
+    fn compiled(&self, source: &str) -> Option<Rc<Regex>> {
+        let compile = || RegexBuilder::new(source).unicode(false).build().ok().map(Rc::new);
+        self.compiled.borrow_mut().entry(source.into()).or_insert_with(compile).clone()
     }
 }
 
 /// A simple string that matches, as close to `length` as the expression's repetitions allow.
 pub fn example(source: &str, length: usize) -> Option<String> {
     example_from(source, length, 0)
-}
-
-/// Several short strings that match, which differ as far as the expression allows.
-pub fn examples(source: &str) -> Vec<String> {
-    (0..EXAMPLES).filter_map(|start| example_from(source, 0, start)).collect()
 }
 
 /// An example whose first letter or digit is the one at `start` in its class.
@@ -102,7 +108,7 @@ mod tests {
 
     #[test]
     fn examples_differ() {
-        assert_eq!(examples("[A-Z]{2}[0-9]")[..3], ["AB1", "BC2", "CD3"]);
+        assert_eq!(Patterns::default().examples("[A-Z]{2}[0-9]")[..3], ["AB1", "BC2", "CD3"]);
     }
 
     #[test]

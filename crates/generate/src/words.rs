@@ -12,7 +12,7 @@ const FILLERS: [&str; 13] =
 
 /// An identifier as lower-case words.
 pub fn words(name: &str) -> String {
-    name.to_snake_case().replace('_', " ")
+    name.replace('\'', "").to_snake_case().replace('_', " ")
 }
 
 /// The verb of a method's name, and the words for what it acts on: `findOpenOrdersByUser` has `find` and `open orders`.

@@ -295,7 +295,7 @@ impl PathExecutor<'_> {
         let code = self.resolver.code(call.file);
         let name_of = |node: Option<NodeId>| node.and_then(|node| code[node].last_name()).unwrap_or_default();
         self.is_scenario()
-            && self.has_extensions(call)
+            && !self.semantics.typing.erased
             && receiver.data.object().is_none()
             && !receiver.data.is_absent()
             && !matches!(target, Callee::Functions { .. })

@@ -197,6 +197,7 @@ impl PathExecutor<'_> {
             | Operation::RequiresPresent(_)
             | Operation::RequiresFilled(_)
             | Operation::Assembles(..)
+            | Operation::WithOperands(..)
             | Operation::FirstPresent
             | Operation::ToText
             | Operation::Truth(_)

@@ -126,6 +126,13 @@ impl PathExecutor<'_> {
                 return Ok(Data::Bool(true).constant());
             }
             Operation::AbsentOr(test) | Operation::OnPresent(test) => return self.apply(node, *test, operands),
+            Operation::WithOperands(count, own, other) => {
+                return self.apply(node, if operands.len() == count { *own } else { *other }, operands);
+            }
+            Operation::Concatenates => {
+                let parts: Option<String> = operands.iter().map(|operand| operand.data.text()).collect();
+                parts.map_or(Data::Opaque(Family::Text), |text| Data::Text(text.into()))
+            }
             Operation::Length => return Ok(self.length(first)),
             Operation::IsEmpty => {
                 let length = self.length(first);

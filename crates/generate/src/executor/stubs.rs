@@ -57,6 +57,8 @@ pub struct StubbedCall {
     /// The function under test made the call, and not the code that builds its inputs.
     pub is_by_subject: bool,
     pub callback: Option<RunCallback>,
+    /// The variable that the code declares for the result, whose name says what the result means.
+    pub variable: Option<Sym>,
     /// Copies of the structs that the arguments pointed to when the call was made.
     targets: Vec<Value>,
     /// What the call returned. It is unknown if the call failed.
@@ -166,6 +168,7 @@ impl PathExecutor<'_> {
             echo,
             is_by_subject,
             callback: None,
+            variable: self.variable_for(node),
             usage,
             is_fluent,
             needs_promise,
@@ -209,6 +212,12 @@ impl PathExecutor<'_> {
             return self.promised(node, |_| Ok(if is_kept { Value::default() } else { result }));
         }
         Ok(result)
+    }
+
+    fn variable_for(&self, call: NodeKey) -> Option<Sym> {
+        let code = self.resolver.code(call.file);
+        let user = code.ancestors(call.id).find(|&outer| outer != call.id && !matches!(code[outer], Node::Await(_)))?;
+        if let Node::Let { vars, .. } = &code[user] { vars.first().map(|&var| code[var].name) } else { None }
     }
 
     fn execute_answer(&mut self, node: NodeKey, recipe: &Recipe) -> Flow {
@@ -273,7 +282,12 @@ impl PathExecutor<'_> {
         };
         let tries: Vec<_> =
             errors.into_iter().map(Choice::Fails).chain(call.echo.map(|_| Choice::Present(None))).collect();
-        if !tries.is_empty() && call.is_by_subject {
+        // A getter of a mocked argument, such as a request's header, does not fail in real use.
+        let is_getter = call.method.name.starts_with("get") && call.method.throws.is_empty();
+        let is_of_library = self.trace.object(call.mock).is_some_and(|mock| mock.mocked.declaration().is_none());
+        let cannot_fail = is_getter && is_of_library && (call.mock.is_argument() || call.args.is_empty());
+        let cannot_fail = cannot_fail && !self.observes_usage();
+        if !tries.is_empty() && call.is_by_subject && !cannot_fail {
             self.push_branch_input(call.answer, tries, false);
         }
     }
@@ -384,7 +398,8 @@ impl PathExecutor<'_> {
         // The type at the call is only a bound if the receiver's type is defined as a generic interface.
         let at_call = at_call.filter(|_| !(self.semantics.objects.struct_literals && declared.type_params.is_empty()));
         method.result = at_call.unwrap_or_else(|| types.apply(&resolver.result(function)));
-        if declared.returns.is_none() && method.result == Ty::Unknown && !self.semantics.typing.erased {
+        let is_unknown = matches!(&method.result, Ty::Unknown) || self.semantics.typing.erased;
+        if declared.returns.is_none() && is_unknown && !(self.semantics.typing.erased && self.may_return(function)) {
             method.result = self.no_result(node);
         }
         let scope = function.to(Parent::Function(function.id));
@@ -394,6 +409,14 @@ impl PathExecutor<'_> {
             resolver.members_named(ty, method.name).len() > 1
                 || self.library_result(node, mocked, method, &[]).is_some()
         });
+    }
+
+    /// Whether a function without a declared result type may return a value. One that only throws is yet to be written.
+    fn may_return(&self, function: FuncKey) -> bool {
+        let code = self.resolver.code(function.file);
+        let Some(body) = code[function.id].body else { return true };
+        code.descendants(body).any(|node| matches!(code[node], Node::Return(Some(_)) | Node::Yield(_)))
+            || code.statements(function.id).iter().all(|&statement| matches!(code[statement], Node::Throw(_)))
     }
 
     /// The result type of a method that the mocked type has from a library.

@@ -18,6 +18,9 @@ impl PathExecutor<'_> {
         operation: Operation,
         operands: &[Value],
     ) -> Flow {
+        if let Operation::WithOperands(count, own, other) = operation {
+            return self.apply_function(node, path, if operands.len() == count { *own } else { *other }, operands);
+        }
         let parses_time = matches!(operation, Operation::Time(TimeOperation::Parses(_)));
         if !parses_time
             && !matches!(operation, Operation::ValueObject | Operation::Validated { .. } | Operation::PageRequest)

@@ -1,7 +1,7 @@
 //! Builds the arguments of a call, and makes sure that they select the intended overload.
 
 use lacuna_ir::{
-    FuncKey, Function, FunctionKind, Literal, Modifiers, Origin, Parent, PlanType, PrimitiveKind, Term, TypeKey,
+    FuncKey, Function, FunctionKind, Literal, Modifiers, Node, NodeId, Origin, Parent, PlanType, PrimitiveKind, Term, TypeKey,
     TypeKind, TypeRef, VarKey,
 };
 use lacuna_language::behaviour::Sample;
@@ -38,6 +38,9 @@ impl InputBuilder<'_> {
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
             let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
                 _ if is_variadic || self.names.is_marked(key, self.names.behaviour().non_null_marks) => {
+                    Optionality::Present
+                }
+                false if slot != Slot::CALL && self.catalog.is_for_scenarios && self.rejects_null(key) => {
                     Optionality::Present
                 }
                 true if self.is_typed_outside(function) => Optionality::Present,
@@ -82,6 +85,17 @@ impl InputBuilder<'_> {
         }
         let undefined = Term::Literal { value: Literal::Undefined, ty: PlanType::Unnamed };
         Ok((terms.into_iter().map(|term| term.unwrap_or_else(|| undefined.clone())).collect(), recipes))
+    }
+
+    /// Whether the first statements of a parameter's function require it not to be null, as `requireNonNull` does.
+    fn rejects_null(&self, param: VarKey) -> bool {
+        let code = self.resolver.code(param.file);
+        let requires = |call: &NodeId| {
+            let name = code.callee(*call).and_then(|callee| code[callee].last_name()).unwrap_or_default();
+            ["NonNull", "otNull", "notEmpty", "noNullElements"].iter().any(|ending| name.ends_with(ending))
+        };
+        let is_unconditional = |call: NodeId| !code.ancestors(call).any(|outer| matches!(code[outer], Node::If { .. }));
+        code.uses(param.id).any(|read| code.ancestors(read).take(3).find(requires).is_some_and(is_unconditional))
     }
 
     /// Whether a scenario names its arguments: those of a test fixture, and those of a constructor with so many

@@ -9,6 +9,8 @@ use rustc_hash::FxBuildHasher;
 
 use crate::executor::Usage;
 
+const MAX_ARGUMENTS: usize = 8;
+
 /// The position of a value in a call, such as "the second argument of the receiver's constructor".
 ///
 /// A slot is a hash of the steps that lead to the value. Two slots can be joined, so the choices that satisfy a
@@ -26,6 +28,11 @@ impl Slot {
     /// The slot of an argument of the call under test.
     pub const fn argument(position: usize) -> Slot {
         Slot::CALL.part(position)
+    }
+
+    /// Whether this is the slot of one of the first arguments of the call under test.
+    pub fn is_argument(self) -> bool {
+        (0..MAX_ARGUMENTS).any(|position| Slot::argument(position) == self)
     }
 
     /// The slot of an argument, field or element of the value in this slot.

@@ -14,6 +14,8 @@ use super::{BuildResult, BuiltValue, Catalog, Choice, InputBuilder, Optionality,
 use crate::executor::Data;
 
 const MAX_SUBTYPES: usize = 8;
+/// From this depth on, an input holds the constant `EMPTY` of a class that has one.
+const MIN_DEPTH_FOR_EMPTY: usize = 2;
 
 /// One way for a test to get a value.
 #[derive(Clone)]
@@ -271,8 +273,15 @@ impl InputBuilder<'_> {
                         && self.resolver[it].params.iter().any(|&param| self.is_collaborator(&self.resolver.var_ty(it.to(param)))))
                 };
                 let (late, factories): (Vec<_>, Vec<_>) = factories.partition(takes_mock);
+                // Deep inside an input, the class's own empty instance is shorter than one more level of objects.
+                let is_deep = self.catalog.is_for_scenarios && self.open.len() >= MIN_DEPTH_FOR_EMPTY;
+                let is_empty = |&constant: &VarKey| {
+                    is_deep && self.resolver[constant].name == "EMPTY" && self.names.variable(constant).is_ok()
+                };
+                let (empty, others): (Vec<_>, Vec<_>) = self.instances(declared).partition(is_empty);
+                constructions.extend(empty.into_iter().map(Construction::Constant));
                 constructions.extend(itertools::chain!(own, factories, bare, late));
-                constructions.extend(self.instances(declared).map(Construction::Constant));
+                constructions.extend(others.into_iter().map(Construction::Constant));
             }
             TypeKind::Class | TypeKind::Interface => {
                 let members = self.resolver.subtypes(ty);

@@ -45,7 +45,7 @@ impl InputBuilder<'_> {
             return self.variant(slot, variant);
         }
         if let Choice::Matching(pattern) = choice {
-            let examples = crate::patterns::examples(pattern);
+            let examples = self.catalog.cache.patterns.examples(pattern);
             let example = self.samples.one_of(slot, &examples.iter().map(String::as_str).collect::<Vec<_>>());
             return self.chosen(slot, ty, &example);
         }

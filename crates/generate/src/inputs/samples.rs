@@ -9,6 +9,7 @@
 use std::cell::RefCell;
 
 use heck::{ToKebabCase, ToSnakeCase};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Choice, Slot};
@@ -145,9 +146,19 @@ impl Samples {
         self.first_unused(slot, by_name(SUMS, name).iter().chain(FRACTIONS).copied().chain(more).map(Choice::Float))
     }
 
-    /// One of these strings. They are repeated once all have been used.
+    /// One of these strings. Once all have been used they are repeated in turn, so that neighbours still differ.
     pub fn one_of(&self, slot: Slot, texts: &[&str]) -> Choice {
-        self.first_unused(slot, texts.iter().map(|&text| Choice::Text(text.into())))
+        let mut picked = self.0.borrow_mut();
+        if let Some(own @ Choice::Text(text)) = picked.get(&slot)
+            && texts.contains(&&**text)
+        {
+            return own.clone();
+        }
+        let uses = picked.values().filter_map(|used| if let Choice::Text(it) = used { Some(&**it) } else { None }).counts();
+        let rarest = texts.iter().min_by_key(|&&text| uses.get(text));
+        let choice = rarest.map_or(Choice::Another, |&text| Choice::Text(text.into()));
+        picked.insert(slot, choice.clone());
+        choice
     }
 
     fn first_unused(&self, slot: Slot, candidates: impl Iterator<Item = Choice>) -> Choice {

@@ -3,10 +3,11 @@
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::scenario::{Access, Check, Expected, ExpectedValue};
-use lacuna_ir::{Literal, Preparation, Term, sym};
+use lacuna_ir::{Literal, PlanType, Preparation, Term, sym};
 use lacuna_semantic::resolve::{Ty, simple_name};
 
 use super::expected::Observer;
+use super::planned_test::PlannedTest;
 use crate::executor::AmbientUse;
 use crate::inputs::{Addition, Given, Slot};
 
@@ -50,4 +51,27 @@ impl Observer<'_, '_> {
         };
         Some(AmbientSteps { context: given, check, clean_up: call(context.clear)? })
     }
+}
+
+/// Where the main path puts something into the context, such as a signed-in user, makes `test` check that it does not.
+pub fn expect_left_empty(main: &PlannedTest, test: &mut PlannedTest) {
+    let (Some((clean_up, _)), None) = (&main.clean_up, &test.clean_up) else { return };
+    let position = main.givens.len() - 1;
+    let filled = main.checks.iter().find_map(|check| match check {
+        Check::State(variable, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
+            members.first().filter(|_| *variable == position)
+        }
+        _ => None,
+    });
+    let mut context = main.givens[position].clone();
+    let (Some((getter, content)), Term::Local { steps, .. }) = (filled, &mut context.term) else { return };
+    steps.clear();
+    let null = ExpectedValue::Equal(Term::Literal { ty: PlanType::Unnamed, value: Literal::Null });
+    let members = vec![(*getter, Expected { ty: content.ty.clone(), value: null })];
+    let value = ExpectedValue::Object { class: None, members, is_complete: false };
+    let first_call = test.checks.iter().position(|check| matches!(check, Check::Called(..) | Check::NotCalled(_)));
+    let check = Check::State(test.givens.len(), Expected { ty: context.ty.clone(), value });
+    test.checks.insert(first_call.unwrap_or(test.checks.len()), check);
+    test.clean_up = Some((clean_up.clone(), None));
+    test.givens.push(context);
 }

@@ -8,7 +8,7 @@ use lacuna_ir::{PlanType, Term};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::behaviour::MockStyle;
 
-use super::attempt::PlannedTest;
+use super::planned_test::PlannedTest;
 use super::set_up::{SetUp, Supplied};
 use crate::inputs::{Given, Slot};
 use crate::names::Names;

@@ -10,7 +10,7 @@ use lacuna_language::collaborators::Mocking;
 use lacuna_semantic::resolve::Ty;
 
 use super::expected::Observer;
-use crate::executor::{Data, StubbedCall, Value};
+use crate::executor::{Data, Source, StubbedCall, Value};
 use crate::inputs::{Signature, Slot};
 use crate::names::results_in;
 use crate::verbs::{Verb, is_query};
@@ -19,7 +19,6 @@ use crate::verbs::{Verb, is_query};
 const INCIDENTAL_WORDS: [&str; 8] = ["log", "logger", "metrics", "meter", "tracer", "tracing", "lock", "mutex"];
 
 const MAX_VERIFICATIONS: usize = 6;
-const MAX_ARGUMENTS: usize = 8;
 
 /// How a call of the function under test ended.
 #[derive(Clone)]
@@ -70,6 +69,13 @@ impl Observer<'_, '_> {
     pub fn outcome(&mut self, signature: &Signature, ending: &Ending) -> Option<Check> {
         match ending {
             Ending::Fails(error) => Some(Check::Fails(self.failure(error))),
+            // The function hands on the nothing that its last call returns, which is the mock's doing.
+            Ending::Returns(values)
+                if matches!(values[..], [Value { data: Data::Undefined, source: Source::Computed(None) }])
+                    && self.trace.calls.last().is_some_and(|call| !self.has_answer(call)) =>
+            {
+                None
+            }
             Ending::Returns(values) => {
                 let results =
                     values.iter().zip(&signature.results).map(|(value, ty)| self.expected(value, ty)).collect_vec();
@@ -81,6 +87,10 @@ impl Observer<'_, '_> {
                 results.iter().any(Expected::is_known).then_some(Check::Returns(results))
             }
         }
+    }
+
+    fn has_answer(&self, call: &StubbedCall) -> bool {
+        !matches!(self.values.answers.get(&call.answer), Some(Answer::Default))
     }
 
     pub fn failure(&mut self, error: &Value) -> Failure {
@@ -122,8 +132,7 @@ impl Observer<'_, '_> {
     /// The checks of the input objects that the call has changed.
     pub fn states(&mut self, has_failed: bool) -> Vec<Check> {
         // What a failed call leaves in its arguments is an accident.
-        let is_argument = |slot: Slot| (0..MAX_ARGUMENTS).any(|position| Slot::argument(position) == slot);
-        let matters = |slot: Slot| self.values.terms.contains_key(&slot) && !(has_failed && is_argument(slot));
+        let matters = |slot: Slot| self.values.terms.contains_key(&slot) && !(has_failed && slot.is_argument());
         let givens = self.values.givens.iter().enumerate().filter(|given| matters(given.1.slot));
         let state = |(position, given): (usize, &crate::inputs::Given)| {
             Some(Check::State(position, Expected { ty: given.ty.clone(), value: self.changes(given.slot)? }))

@@ -311,8 +311,9 @@ impl Observer<'_, '_> {
         let (class, _) = data.structure()?;
         let is_own_type = matches!(ty, Ty::Foreign(path, _) if simple_name(*path) == class.name);
         let member = |name: &&'static str| {
-            let returns = (self.names.behaviour().collaborators.result)(class.name, name, 0)?;
-            let member_ty = LibraryCall::without_arguments(ty).result(self.names.resolver, self.names.file, returns);
+            let returns = (self.names.behaviour().collaborators.result)(class.name, name, 0);
+            let call = LibraryCall::without_arguments(ty);
+            let member_ty = returns.map_or(Ty::Unknown, |it| call.result(self.names.resolver, self.names.file, it));
             let value = data.structure_member(name)?;
             // The call has converted a number to the library's own type, as for a status.
             let is_converted = matches!((&value.data, &member_ty), (Data::Int(_), Ty::Foreign(..)));

@@ -12,13 +12,15 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{Argument, Check, ExpectedValue, MockCall};
+use lacuna_ir::scenario::{Argument, Check, EachVariable, ExpectedValue, MockCall};
 use lacuna_ir::{Obstacle, PlanType, Reason, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attempt::{Attempt, Change, PlannedTest, Subject};
+use super::attempt::{Attempt, Subject};
+use super::changes::Change;
 use super::checks::is_telling;
 use super::naming::has_unusual_input;
+use super::planned_test::PlannedTest;
 use crate::executor::Point;
 use crate::inputs::{Choice, Choices};
 use crate::verbs::{Verb, is_query};
@@ -112,12 +114,25 @@ fn shows_its_branch(path: &Path, all: &[Path]) -> bool {
             nearest.is_empty() || nearest.iter().any(differs)
         }
         Point::Entered(_) => !path.new_points.iter().any(|point| matches!(point, Point::Decision(..))),
-        Point::Limit(_) | Point::Failed(_) | Point::Responded(..) => true,
+        // One failure that the code swallows stands for the others that end alike.
+        Point::Failed(_) => {
+            let has_failure = |other: &&Path| other.points.iter().any(|point| matches!(point, Point::Failed(_)));
+            let mut earlier = all.iter().take_while(|other| !std::ptr::eq(*other, path)).filter(has_failure);
+            earlier.all(|other| !other.succeeds || outline(&other.test) != outline(&path.test))
+        }
+        Point::Limit(_) | Point::Responded(..) => true,
     };
     std::ptr::eq(path, &all[0])
         || !path.succeeds
-        || has_unusual_input(path, &all[0])
+        || (has_unusual_input(path, &all[0]) && !path.new_points.iter().all(|it| matches!(it, Point::Failed(_))))
         || path.new_points.iter().any(is_shown)
+}
+
+/// A test's checks without their variables, whose numbers differ from test to test.
+fn outline(test: &PlannedTest) -> Vec<Check> {
+    let mut checks = test.checks.clone();
+    checks.iter_mut().for_each(|check| check.visit(&mut EachVariable(|position: &mut usize| *position = 0)));
+    checks
 }
 
 /// Returns the attempts that cover something new, and the reason that stopped the attempt which got furthest.
@@ -236,6 +251,7 @@ fn finish(
         .flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));
     let skipped = skipped.map(Check::NotCalled).collect_vec();
     test.checks.extend(skipped);
+    main.inspect(|main| super::ambient::expect_left_empty(&main.test, &mut test));
     let has_result = !subject.signature.results.is_empty();
     // A getter has no effects to check, and reading it without using the value is an error to linters.
     let has_outcome = matches!(test.checks.first(), Some(Check::Returns(_) | Check::Fails(_)));

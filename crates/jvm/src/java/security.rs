@@ -2,7 +2,7 @@
 
 use lacuna_language::library::Family::Harmless;
 use lacuna_language::library::Filling::Argument;
-use lacuna_language::library::Operation::{Assembles, InAmbient, OnPresent, ValueObject};
+use lacuna_language::library::Operation::{AlwaysReturns, Assembles, InAmbient, OnPresent, ValueObject, WithOperands};
 use lacuna_language::library::{Ambient, Row, Structure, function, method};
 
 const CONTEXT: Ambient = Ambient {
@@ -27,10 +27,25 @@ const USER: Structure = Structure {
     elements: None,
 };
 
+const AUTHENTICATION: Structure = Structure {
+    name: "Authentication",
+    checked: &["getPrincipal"],
+    has_properties: false,
+    builders: &[("setDetails", &[])],
+    elements: None,
+};
+
 pub const FUNCTIONS: &[Row] = &[
     function(CONTEXT.lookup).executes(ValueObject),
     function("org.springframework.security.core.authority.SimpleGrantedAuthority").executes(ValueObject),
-    function("org.springframework.security.authentication.UsernamePasswordAuthenticationToken").executes(ValueObject),
+    // A token with authorities is a signed-in user, and gets details that an equal token could not be given.
+    function("org.springframework.security.authentication.UsernamePasswordAuthenticationToken").executes(WithOperands(
+        3,
+        &Assembles(&AUTHENTICATION, &[&[("getPrincipal", Argument(0)), ("getAuthorities", Argument(2))]]),
+        &ValueObject,
+    )),
+    function("org.springframework.security.web.authentication.WebAuthenticationDetailsSource")
+        .executes(AlwaysReturns(Harmless)),
     function("org.springframework.security.core.userdetails.User").executes(OnPresent(&Assembles(
         &USER,
         &[
@@ -48,4 +63,7 @@ pub const FUNCTIONS: &[Row] = &[
         .executes(OnPresent(&Assembles(&USER, &[&[("getUsername", Argument(0))], &[]]))),
 ];
 
-pub const METHODS: &[Row] = &[method(&[Harmless], "getAuthentication setAuthentication").executes(InAmbient(&CONTEXT))];
+pub const METHODS: &[Row] = &[
+    method(&[Harmless], "getAuthentication setAuthentication").executes(InAmbient(&CONTEXT)),
+    method(&[Harmless], "buildDetails").executes(AlwaysReturns(Harmless)),
+];

@@ -60,6 +60,8 @@ pub enum Operation {
     AbsentOr(&'static Operation),
     /// Fails for a null operand, and otherwise works like the other operation.
     OnPresent(&'static Operation),
+    /// Works like the first operation for a call with this number of operands, and otherwise like the second.
+    WithOperands(usize, &'static Operation, &'static Operation),
     /// A scope function such as Kotlin's `let` or `apply`, which passes its receiver to a lambda. With `as_this` the
     /// lambda gets the receiver as `this`, and otherwise as its argument. With `gives_result` the call returns the
     /// lambda's result, and otherwise the receiver.
@@ -187,6 +189,8 @@ pub enum Operation {
     Replaces,
     /// Repeats a string or a list a number of times.
     Repeats,
+    /// Appends a string to another.
+    Concatenates,
     /// Creates a string builder, which starts with its operand if that is a string.
     NewBuffer,
     /// Compiles a regular expression.

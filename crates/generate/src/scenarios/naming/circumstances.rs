@@ -195,7 +195,8 @@ impl Describer<'_> {
         let object = object.map(|object| holder.map_or(object.clone(), |holder| format!("{holder} {object}")));
         let usual =
             if verb == "count" || is_scalar && Verb::of(&verb) == Verb::Unknown { verb } else { "result".into() };
-        own.map(|name| words(&name)).or(object).or(stored).unwrap_or(usual)
+        let variable = call.variable.map(|name| words(&name)).filter(|name| !is_vague(name));
+        own.map(|name| words(&name)).or(object).or(variable).or(stored).unwrap_or(usual)
     }
 
     /// The words for the first argument of a call that is an input.
@@ -211,8 +212,13 @@ impl Describer<'_> {
             (Picked::Failure(method), call, _) => {
                 let sentinel = (0..3).find_map(|position| self.sentinel_in(slot.part(position)));
                 let (verb, object) = verb_and_object(method);
+                if let Some(checked) = call.and_then(|call| self.argument_noun(call))
+                    && ["verify", "validate", "parse", "decode"].contains(&verb.as_str())
+                {
+                    return format!("the {} is invalid", checked.trim_start_matches("the "));
+                }
                 let action = match call {
-                    Some(_) if is_query(method) && noun != "result" && !is_text => format!("the {noun} lookup"),
+                    Some(_) if is_lookup(method) && noun != "result" && !is_text => format!("the {noun} lookup"),
                     _ => format!("{verb} {object}").trim_end().to_owned(),
                 };
                 format!("{action} fails{}", sentinel.map(|it| format!(" with {it}")).unwrap_or_default())
@@ -292,10 +298,18 @@ impl Describer<'_> {
     /// The clause for a boolean, which is a flag or the answer of a predicate.
     fn truth(&self, slot: Slot, noun: &str, holds: bool) -> String {
         let call = self.call_of(slot);
-        let name = call.map_or_else(
-            || self.slots.get(&slot).map_or(noun.into(), |it| words(&it.name)),
-            |it| words(&it.method.name),
-        );
+        // `isBlocked = cache.get(key)` says more by its variable than by its method.
+        let says_state = |name: &String| {
+            ["is ", "has ", "can "].iter().any(|start| name.starts_with(start))
+                || name.rsplit(' ').next().is_some_and(is_adjective)
+        };
+        let variable = call.filter(|it| is_lookup(&it.method.name)).and_then(|it| it.variable);
+        let variable = variable.map(|name| words(&name)).filter(says_state);
+        let call = call.filter(|_| variable.is_none());
+        let name = variable.unwrap_or_else(|| match call {
+            Some(call) => words(&call.method.name),
+            None => self.slots.get(&slot).map_or(noun.into(), |it| words(&it.name)),
+        });
         let subject = call.map_or_else(|| self.owner(slot), |call| self.argument_noun(call));
         let subject = subject.map_or("it".into(), |noun| format!("the {}", noun.trim_start_matches("the ")));
         let (verb, rest) = name.split_once(' ').unwrap_or((&name, ""));
@@ -331,6 +345,17 @@ impl Describer<'_> {
             _ => format!("{name} is {holds}"),
         }
     }
+}
+
+fn is_lookup(method: &str) -> bool {
+    let verbs = ["get", "find", "fetch", "load", "read", "list", "search", "query", "select", "lookup", "retrieve"];
+    verbs.contains(&verb_and_object(method).0.as_str())
+}
+
+/// Whether the words of a variable's name could stand for any value.
+fn is_vague(name: &str) -> bool {
+    let vague = ["result", "results", "response", "data", "value", "found", "existing", "entity", "record", "item"];
+    name.len() < 4 || vague.contains(&name) || name.starts_with("is ") || name.starts_with("has ")
 }
 
 fn not(holds: bool) -> &'static str {

@@ -10,7 +10,7 @@ use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, Failur
 use lacuna_ir::{Literal, PlanType, Term};
 use lacuna_language::serving::status_words;
 
-use crate::scenarios::attempt::PlannedTest;
+use crate::scenarios::planned_test::PlannedTest;
 use crate::verbs::{Verb, is_query};
 use crate::words::{class_noun, participle, plural, singular, stored_noun, third_person, verb_and_object, words};
 

@@ -133,3 +133,24 @@ fn is_of(result: &TestResult, test: &TestId) -> bool {
         && (!is_nested || class(test, usize::MAX).is_none_or(|class| class == result.unit))
         && (test.function.iter().chain(test.titles.last()).any(|name| names(name)) || is_row())
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::lacks_permission;
+
+    #[test]
+    fn a_wrapper_without_its_execute_bit_cannot_be_started() {
+        let folder = tempfile::tempdir().unwrap();
+        let wrapper = folder.path().join("mvnw");
+        fs::write(&wrapper, "#!/bin/sh\n").unwrap();
+
+        fs::set_permissions(&wrapper, Permissions::from_mode(0o644)).unwrap();
+        assert!(lacks_permission(&wrapper));
+
+        fs::set_permissions(&wrapper, Permissions::from_mode(0o755)).unwrap();
+        assert!(!lacks_permission(&wrapper));
+    }
+}

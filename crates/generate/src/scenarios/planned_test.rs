@@ -1,0 +1,115 @@
+//! Turns a settled execution into a test: its inputs, its stubs, its call and its checks.
+
+use lacuna_ir::scenario::{Answer, Check, MockCall};
+use lacuna_ir::{Modifiers, NodeKey, Term};
+
+use super::checks::Ending;
+use super::expected::Observer;
+use super::naming::{self, Circumstance, ResultWords};
+use super::repetition::drop_repeated_objects;
+use super::served;
+use crate::executor::{self, PathRun};
+use crate::inputs::{Given, ScenarioInputs, Slot};
+use crate::routes::ServedRoute;
+
+use super::attempt::Subject;
+
+/// A test whose objects are all still in variables, numbered as in `givens`.
+#[derive(Clone)]
+pub struct PlannedTest {
+    pub givens: Vec<Given>,
+    /// How many of the first stubs answer calls that are made while the object under test is created.
+    pub wiring_stubs: usize,
+    /// The mocks whose properties are read at that time.
+    pub wired_mocks: Vec<Slot>,
+    /// The test has to wait for the call.
+    pub is_async: bool,
+    /// The call that clears a thread's context, and the variable through which the test fills that context, if it does.
+    pub clean_up: Option<(Term, Option<usize>)>,
+    pub stubs: Vec<(MockCall, Answer)>,
+    pub incoming: lacuna_ir::exchange::Incoming,
+    pub act: Term,
+    pub checks: Vec<Check>,
+    pub is_pinned: bool,
+    pub declares_exceptions: bool,
+    pub circumstances: Vec<Circumstance>,
+    pub result: ResultWords,
+    /// The statements at which the call throws, or returns what may be an error.
+    pub failures: Vec<NodeKey>,
+}
+
+impl Subject<'_> {
+    pub(super) fn test(
+        &self,
+        run: &mut PathRun,
+        inputs: &ScenarioInputs,
+        act: Term,
+        ending: &Ending,
+    ) -> Option<PlannedTest> {
+        let values = &*inputs.values();
+        let circumstances = naming::circumstances(self.names, run, inputs);
+        let result = ResultWords::of(self.names, self.signature.function, run, inputs);
+        let exchange = self.route.and_then(|route| route.exchange(self.names, run, values, &act, ending));
+        if exchange.is_none() && self.route.is_some_and(|route| route.inner_handler().is_some()) {
+            return None;
+        }
+        let (exchange, is_pinned) = match served::exchange(self, run, values, &act, ending) {
+            Some((exchange, is_pinned)) => (Some(exchange), is_pinned),
+            None if matches!(self.signature.route.as_deref(), Some(ServedRoute::Inline(_))) => return None,
+            None => (exchange, false),
+        };
+        let is_served = exchange.is_some() && self.signature.route.is_some();
+        let values = exchange.as_ref().map_or(values, |exchange| &exchange.values);
+        let awaiting = executor::Subscription::of(self.names.resolver, self.signature.function).map(|it| it.methods);
+        let act =
+            awaiting.unwrap_or_default().iter().fold(act, |publisher, method| publisher.method(method, Vec::new()));
+        let act = exchange.as_ref().map_or(act, |exchange| exchange.act.clone());
+        let mut observer = Observer {
+            names: self.names,
+            trace: &run.trace,
+            reader: &mut run.reader,
+            values,
+            is_pinned,
+            open: Vec::new(),
+            result: None,
+            wants_changes: false,
+        };
+        let stubs = observer.stubs()?;
+        let response = exchange.as_ref().map(|exchange| exchange.check.clone());
+        let mut checks = Vec::from_iter(response.or_else(|| observer.outcome(self.signature, ending)));
+        let reply = observer.reply(self.signature, matches!(ending, Ending::Fails(_))).filter(|_| exchange.is_none());
+        checks.extend(reply.map(Check::Replies));
+        checks.extend(observer.states(matches!(ending, Ending::Fails(_))));
+        let mut givens = values.givens.clone();
+        let mut clean_up = None;
+        if let Some(used) = &run.trace.ambient {
+            let steps = observer.ambient(used)?;
+            checks.extend(steps.check);
+            clean_up = Some((steps.clean_up, used.input.map(|_| givens.len())));
+            givens.push(steps.context);
+        }
+        let has_failed = matches!(ending, Ending::Fails(_)) || run.trace.exchange.response.is_rejection();
+        checks.extend(observer.verifications(self.mocking, has_failed));
+        drop_repeated_objects(&mut checks);
+        let is_declared_async = self.names.resolver[self.signature.returned.unwrap_or(self.signature.function)]
+            .modifiers
+            .intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
+        let returns_promise = self.signature.subject.is_async || run.trace.returns_promise;
+        Some(PlannedTest {
+            wiring_stubs: self.wiring_stubs(&run.trace),
+            wired_mocks: run.trace.wired_mocks.clone(),
+            is_async: is_declared_async || is_served || (returns_promise && (!has_failed || run.trace.has_rejected)),
+            givens,
+            clean_up,
+            stubs,
+            incoming: observer.incoming(self.signature)?,
+            act,
+            checks,
+            is_pinned: observer.is_pinned,
+            declares_exceptions: inputs.declares_exceptions(),
+            circumstances,
+            result,
+            failures: run.failures.clone(),
+        })
+    }
+}
