@@ -1,8 +1,8 @@
 //! Builds the arguments of a call, and makes sure that they select the intended overload.
 
 use lacuna_ir::{
-    FuncKey, Function, FunctionKind, Literal, Modifiers, Node, NodeId, Origin, Parent, PlanType, PrimitiveKind, Term, TypeKey,
-    TypeKind, TypeRef, VarKey,
+    FuncKey, Function, FunctionKind, Literal, Modifiers, Node, NodeId, Origin, Parent, PlanType, PrimitiveKind, Term,
+    TypeKey, TypeKind, TypeRef, VarKey,
 };
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Arguments, Ty};

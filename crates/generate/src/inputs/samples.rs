@@ -154,7 +154,8 @@ impl Samples {
         {
             return own.clone();
         }
-        let uses = picked.values().filter_map(|used| if let Choice::Text(it) = used { Some(&**it) } else { None }).counts();
+        let uses =
+            picked.values().filter_map(|used| if let Choice::Text(it) = used { Some(&**it) } else { None }).counts();
         let rarest = texts.iter().min_by_key(|&&text| uses.get(text));
         let choice = rarest.map_or(Choice::Another, |&text| Choice::Text(text.into()));
         picked.insert(slot, choice.clone());

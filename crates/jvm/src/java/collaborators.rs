@@ -153,7 +153,8 @@ fn web_result(owner: &str, method: &str, arguments: usize) -> Option<Returns> {
         ("Authentication" | "UserDetails", "getAuthorities", 0) => {
             Library("java.util.List", &[Library("org.springframework.security.core.GrantedAuthority", &[])])
         }
-        ("GrantedAuthority", "getAuthority", 0) | ("MissingServletRequestParameterException", "getParameterName", 0) => STRING,
+        ("GrantedAuthority", "getAuthority", 0)
+        | ("MissingServletRequestParameterException", "getParameterName", 0) => STRING,
         ("Jwt", "getSubject" | "getTokenValue", 0) | ("Jwt", "getClaimAsString", 1) => STRING,
         ("CacheManager", "getCache", 1) => Sibling("Cache", &[]),
         ("Cache", "get", 2) => ClassArgument(1),
