@@ -36,9 +36,9 @@ pub fn exchange(
     ending: &Ending,
 ) -> Option<(Exchange, bool)> {
     let (outgoing, response) = match subject.signature.route.as_deref()? {
-        ServedRoute::Inline(route) => (Outgoing::to_inline(route, &run.trace, act)?, Response::sent(&run.trace)?),
+        ServedRoute::Inline(route) => (Outgoing::for_inline(route, &run.trace, act)?, Response::sent(&run.trace)?),
         ServedRoute::Annotated(route) => {
-            (Outgoing::to_annotated(route, &run.trace, act)?, Response::of(route, ending)?)
+            (Outgoing::for_annotated(route, &run.trace, act)?, Response::of(route, ending)?)
         }
     };
     // The handler gets copies of the request's objects, which a test cannot name.

@@ -23,7 +23,7 @@ impl Outgoing {
     }
 
     /// The request that the executor has built for an inline route.
-    pub fn to_inline(route: &InlineRoute, trace: &Trace, server: &Term) -> Option<Outgoing> {
+    pub fn for_inline(route: &InlineRoute, trace: &Trace, server: &Term) -> Option<Outgoing> {
         let mut outgoing = Outgoing::new(route.server.harness, server, route.method);
         for (name, value) in &trace.served.request {
             let part = match name.as_str() {
@@ -38,7 +38,7 @@ impl Outgoing {
     }
 
     /// The request that makes the framework call a handler as `call` does.
-    pub fn to_annotated(route: &AnnotatedRoute, trace: &Trace, call: &Term) -> Option<Outgoing> {
+    pub fn for_annotated(route: &AnnotatedRoute, trace: &Trace, call: &Term) -> Option<Outgoing> {
         let Term::Method { receiver, .. } = call else { return None };
         // The application creates the controller, so a test can neither prepare it nor look at it.
         let has_changed = |(slot, fields): &(Slot, Vec<(lacuna_ir::Sym, Value)>)| {
