@@ -79,8 +79,12 @@ impl TermRenderer<'_> {
     }
 
     pub(super) fn map(&mut self, ty: &PlanType, entries: &[(Term, Term)]) -> RenderResult {
+        let (keys, values) = match ty {
+            PlanType::Map(key, value) => (self.ty(key)?, self.ty(value)?),
+            _ => Default::default(),
+        };
         let entries = comma_separated(entries, |(key, value)| {
-            Ok(format!("{}: {}", self.term(key, TYPED)?, self.term(value, TYPED)?))
+            Ok(format!("{}: {}", self.element(key, &keys)?, self.element(value, &values)?))
         })?;
         Ok(format!("{}{{{entries}}}", self.ty(ty)?))
     }

@@ -254,19 +254,17 @@ impl<'a> TermRenderer<'a> {
 
     fn list<'t>(&mut self, ty: &PlanType, items: impl Iterator<Item = &'t Term>) -> RenderResult {
         let slice = self.ty(ty)?;
-        // An element's literal does not repeat the element type, which matches `gofmt -s`.
-        let head = slice.strip_prefix("[]").map(|element| match element.strip_prefix('*') {
-            Some(target) => format!("&{target}"),
-            None => element.into(),
-        });
-        let items = comma_separated(items, |item| {
-            let code = self.term(item, TYPED)?;
-            let is_literal = matches!(item, Term::Record { .. } | Term::Zero(_) | Term::AddressOf(_))
-                || matches!(item, Term::List { .. } | Term::Repeated { .. } | Term::EmptyMap(_));
-            let bare = head.as_ref().and_then(|head| code.strip_prefix(head));
-            Ok(bare.filter(|bare| is_literal && bare.starts_with('{')).unwrap_or(&code).into())
-        })?;
+        let element = slice.strip_prefix("[]").unwrap_or_default();
+        let items = comma_separated(items, |item| self.element(item, element))?;
         Ok(format!("{slice}{{{items}}}"))
+    }
+
+    /// Renders an element or a key whose type is spelled `ty`. A literal does not repeat that, which matches `gofmt -s`.
+    pub(super) fn element(&mut self, item: &Term, ty: &str) -> RenderResult {
+        let code = self.term(item, TYPED)?;
+        let head = ty.strip_prefix('*').map_or(ty.into(), |target| format!("&{target}"));
+        let is_whole = !matches!(item, Term::Method { .. } | Term::Property { .. });
+        Ok(code.strip_prefix(&head).filter(|bare| is_whole && bare.starts_with('{')).unwrap_or(&code).into())
     }
 
     /// Renders a slice of `count` equal items. The expected result depends on the item, so `make` alone is only enough
