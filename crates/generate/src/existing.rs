@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use heck::ToUpperCamelCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Arrangement, Scenario, Visitor};
 use lacuna_ir::{
@@ -168,6 +169,7 @@ impl<'a> Existing<'a> {
 
     fn words_of(&self, file: FileId, body: FuncId, call: Option<NodeId>) -> Words {
         let code = self.resolver.code(file);
+        let has_properties = self.resolver.program.language(file).semantics.properties;
         let mut words = Words::default();
         let roots = call.or(code[body].body).into_iter().chain(code[body].annotations.iter().copied());
         for node in roots.flat_map(|root| code.deep_descendants(root)) {
@@ -185,6 +187,9 @@ impl<'a> Existing<'a> {
                     _ = words.insert(format!("{}{}", if is_negated { "-" } else { "" }, word(literal)))
                 }
                 Node::Type(ty) => words.extend(ty.last_name().map(|name| name.to_string())),
+                Node::Instantiate { args, .. } => {
+                    words.extend(args.iter().filter_map(|ty| ty.last_name()).map(|name| name.to_string()))
+                }
                 Node::Name { name, .. } | Node::Member { name, .. } => {
                     // An import may rename a declaration, so record both names.
                     let declared = match self.resolver.symbol(file.at(node)) {
@@ -201,6 +206,10 @@ impl<'a> Existing<'a> {
                         _ => *name,
                     };
                     words.extend([name.to_string(), declared.to_string()]);
+                    // A scenario names the Java accessor that a test spells as a property.
+                    if has_properties && matches!(code[node], Node::Member { .. }) {
+                        words.extend(["get", "set"].map(|verb| format!("{verb}{}", name.to_upper_camel_case())));
+                    }
                 }
                 Node::Call { args: items, .. } | Node::New { args: items, .. } | Node::Composite { items, .. } => {
                     let runs = items.iter().map(|&item| self.resolver.program.text(file.at(item))).dedup_with_count();
