@@ -47,7 +47,7 @@ impl TestRenderer<'_> {
             (None, _) => "Max",
         };
         let mut named = |name: &str| self.terms.imports.standard(RAPID.imports, name);
-        let run = named("RowCheck")?;
+        let run = named("Check")?;
         let handle = named("T")?;
         let generator = named(&format!("{kind}{form}"))?;
         let t = &self.terms.scope.t;
