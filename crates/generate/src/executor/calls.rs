@@ -32,6 +32,12 @@ impl PathExecutor<'_> {
             {
                 self.log(node, args)
             }
+            // The method of a base class that a mixin returns is not known.
+            (Node::Member { object, .. }, Callee::Unknown)
+                if self.semantics.typing.erased && *self.node(node.to(*object)) == Node::Super =>
+            {
+                self.unknown_call(node, args)
+            }
             (Node::Member { object, .. }, Callee::Library(_)) if *self.node(node.to(*object)) == Node::Super => {
                 self.unknown_call(node, args)
             }
