@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Also write tests that fail until you fill in the expected value
     #[arg(long)]
     drafts: bool,
-    /// Run the drafts' calls twice in a scratch copy, and pin what they give
+    /// Take the values that the code does not show from two runs in a scratch copy, and finish existing drafts
     #[arg(long, conflicts_with = "from_spec")]
     record: bool,
     /// Keep only tests that compile, pass twice and fail under a fault, in a scratch copy
@@ -61,7 +61,11 @@ fn run_once(arguments: &Arguments) -> Result<ExitCode> {
         let report = from_spec::run(&Project::load, document, &arguments.targets, arguments.dry_run)?;
         return print(arguments, &report, &report.files, &report.text());
     }
-    let Selection { project, targets, skipped } = Selection::load(&arguments.targets)?;
+    let Selection { project, targets, skipped } = if arguments.record {
+        Selection::load_with_tests(&arguments.targets)
+    } else {
+        Selection::load(&arguments.targets)
+    }?;
     let kinds = if arguments.kinds.is_empty() { TestKind::DEFAULT.into() } else { arguments.kinds.clone() };
     let request = GenerationRequest { targets, kinds, drafts: arguments.drafts };
     let run_options = RunOptions { records: arguments.record, verifies: arguments.verify, is_quick: false };
@@ -69,7 +73,7 @@ fn run_once(arguments: &Arguments) -> Result<ExitCode> {
         true => {
             generate::with_runs(&project, &request, run_options, &progress::control(arguments.sandbox.confinement())?)
         }
-        false => project.snapshot.generate(&request),
+        false => project.snapshot.generate(&request).map(Into::into),
     };
     let generated = generated.context("no tests were written")?;
     let report = generate::finish(&project, generated, skipped, arguments.dry_run)?;

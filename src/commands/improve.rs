@@ -1,5 +1,6 @@
 //! `improve`: chooses the files to work on, writes the tests that were kept, and builds the report.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -12,6 +13,9 @@ use serde::Serialize;
 
 use super::project::Project;
 use super::wording::{count, printable};
+
+/// How many reasons for leaving tests out the text report gives. JSON has all.
+const REASONS_SHOWN: usize = 8;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -137,6 +141,15 @@ impl Report {
         for TestFile { path, created, tests, .. } in &self.files {
             text += &format!("  {}{}\n", printable(path), if *created { " (new)" } else { "" });
             text.extend(tests.iter().map(|test| format!("    {}\n", printable(test))));
+        }
+        let reasons = self.left_out.iter().map(|left| left.reason.split(':').next().unwrap_or_default()).counts();
+        if !reasons.is_empty() {
+            text += &format!("Left out {}, most often because:\n", count(self.left_out.len(), "case"));
+        }
+        for (reason, times) in
+            reasons.into_iter().sorted_by_key(|&(reason, times)| (Reverse(times), reason)).take(REASONS_SHOWN)
+        {
+            text += &format!("  {times:>4}  {}\n", printable(reason));
         }
         let Improvement { gaps, receipt, is_partial, .. } = &self.improvement;
         let left = count(gaps.uncovered.len() + gaps.survivors.len(), "gap");

@@ -28,14 +28,25 @@ impl Selection {
         Self::load_with(&Project::load, arguments)
     }
 
+    /// Like [`Selection::load`], but an argument may also name a test file.
+    pub fn load_with_tests(arguments: &[String]) -> Result<Self> {
+        Self::select(&Project::load, arguments, true)
+    }
+
     pub fn load_with(load: Load, arguments: &[String]) -> Result<Self> {
+        Self::select(load, arguments, false)
+    }
+
+    fn select(load: Load, arguments: &[String], takes_tests: bool) -> Result<Self> {
         let arguments: Vec<_> = arguments.iter().map(|text| Argument::parse(text)).try_collect()?;
         let here = locate(Path::new("."))?;
         let paths = arguments.iter().map(|argument| argument.path.as_ref().unwrap_or(&here).clone()).collect_vec();
         let project = load(&paths)?;
         let (mut targets, mut skipped) = (Vec::new(), Vec::new());
         for Argument { path, symbol } in arguments {
+            let is_test = |file: &Path| takes_tests && project.snapshot.role(file).is_some_and(Role::is_test_code);
             let files = match path {
+                Some(file) if is_test(&file) => Vec::from_iter(project.snapshot.file(&file).map(|file| &**file)),
                 Some(file) if !file.is_dir() => vec![production_file(&project, &file)?],
                 folder => production_files(&project, folder.unwrap_or_else(|| workspace::root_of(&here, &here))),
             };

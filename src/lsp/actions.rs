@@ -1,5 +1,6 @@
 //! Lists the code actions at a position. Listing is cheap: no test is planned until the user picks an action.
 
+use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{Finding, Offer, TestKind};
 use serde::Serialize;
@@ -78,6 +79,25 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         };
         let place = Place { uri: buffer.uri.clone(), position: positions.position(finding.span.start), name: None };
         run_actions.push(run(view, action, runs::STRENGTHEN, place)?);
+    }
+    let drafts = view.findings(buffer).iter().filter(|finding| finding.code == "unfinished-test").collect_vec();
+    let line = positions.position(at.start).line;
+    if let Some(draft) = drafts.iter().find(|draft| positions.position(draft.span.start).line == line)
+        && is_wanted(&CodeActionKind::QUICKFIX)
+    {
+        let own = ("Run this draft and fill in its value", runs::FINISH_DRAFT);
+        let all =
+            (drafts.len() > 1).then_some(("Run the drafts of this file and fill in their values", runs::FINISH_DRAFTS));
+        for (title, command) in [own].into_iter().chain(all) {
+            let action = CodeAction {
+                title: title.into(),
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(vec![diagnostics::convert(draft, &positions)]),
+                ..Default::default()
+            };
+            let place = Place { uri: buffer.uri.clone(), position: positions.position(draft.span.start), name: None };
+            run_actions.push(run(view, action, command, place)?);
+        }
     }
     actions.append(&mut run_actions);
     if view.capabilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {

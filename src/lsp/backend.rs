@@ -196,6 +196,9 @@ impl LanguageServer for Backend {
                 let kinds = generation::kinds(&order)?;
                 self.runs.generate(self.session(), order, kinds, command == runs::VERIFY);
             }
+            command @ (runs::FINISH_DRAFT | runs::FINISH_DRAFTS) => {
+                self.runs.finish_drafts(self.session(), decode(argument)?, command == runs::FINISH_DRAFTS);
+            }
             runs::STRENGTHEN => self.runs.strengthen(self.session(), decode(argument)?),
             runs::RUN_TEST => self.runs.run_test(self.session(), decode(argument)?),
             runs::CANCEL => self.runs.cancel(None),

@@ -105,6 +105,8 @@ impl Capabilities {
                     runs::RECORD,
                     runs::VERIFY,
                     runs::STRENGTHEN,
+                    runs::FINISH_DRAFT,
+                    runs::FINISH_DRAFTS,
                     runs::RUN_TEST,
                     runs::CANCEL,
                 ]

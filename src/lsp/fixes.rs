@@ -2,11 +2,14 @@
 
 use itertools::Itertools;
 use lacuna_ir::Fix;
+use lacuna_ir::text::Span;
+use similar::{DiffOp, DiffTag, TextDiff};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, Range,
     TextDocumentEdit, TextEdit, WorkspaceEdit,
 };
 
+use super::positions::without_bom;
 use super::view::{Buffer, View};
 use super::{diagnostics, last_good_analysis};
 
@@ -35,6 +38,20 @@ pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<Co
     }
     actions.sort_by_key(|action| action.is_preferred.is_none());
     Ok(actions.into_iter().dedup_by(|one, next| one.edit == next.edit).collect())
+}
+
+/// The edit that gives a buffer the text `new`, by replacing only the words that differ.
+pub fn replacing(view: &View, buffer: &Buffer, new: &str) -> WorkspaceEdit {
+    let (old, positions) = (without_bom(&buffer.text), view.positions(&buffer.text));
+    let diff = TextDiff::from_words(old, new);
+    let length = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
+    let (old_words, new_words) = (diff.iter_old_slices().collect_vec(), diff.iter_new_slices().collect_vec());
+    let edit = |change: &DiffOp| {
+        let start = length(&old_words[..change.old_range().start]);
+        let span = Span::new(start, start + length(&old_words[change.old_range()]));
+        TextEdit::new(positions.range(span), new_words[change.new_range()].concat())
+    };
+    workspace_edit(view, buffer, diff.ops().iter().filter(|it| it.tag() != DiffTag::Equal).map(edit).collect())
 }
 
 fn workspace_edit(view: &View, buffer: &Buffer, edits: Vec<TextEdit>) -> WorkspaceEdit {

@@ -8,20 +8,25 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
 use lacuna_ir::{SourceFile, TestFileEdit, TestId, TestKind, Verdict};
-use lacuna_run::RunOptions;
 use lacuna_run::runner::{Control, Stopped};
 use lacuna_run::sandbox::Confinement;
+use lacuna_run::{FinishedDrafts, RunOptions, RunOutcome};
 use serde::{Deserialize, Serialize};
-use tower_lsp::lsp_types::{MessageType, Position, ProgressToken, Url};
+use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
+use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageType, Position, ProgressToken, Url};
 
 use super::edits::{self, EditError};
+use super::fixes;
 use super::generation::{self, GenerateArguments};
 use super::session::Session;
 use super::view::View;
+use crate::commands::wording::count;
 
 pub const RECORD: &str = "lacuna.record";
 pub const VERIFY: &str = "lacuna.verify";
 pub const STRENGTHEN: &str = "lacuna.strengthen";
+pub const FINISH_DRAFT: &str = "lacuna.finishDraft";
+pub const FINISH_DRAFTS: &str = "lacuna.finishDrafts";
 pub const RUN_TEST: &str = "lacuna.runTest";
 /// The command that cancels all runs, for a client whose progress bars have no cancel button.
 pub const CANCEL: &str = "lacuna.cancel";
@@ -77,7 +82,7 @@ impl Runs {
         let title = if verifies { "Verifying new tests" } else { "Recording values" };
         self.start(session, title, "No test was written", move |session, view, control| {
             let request = generation::request(view, &order, kinds).map_err(|reason| anyhow!(reason))?;
-            let generated = lacuna_run::generate(
+            let RunOutcome { generated, coverage, .. } = lacuna_run::generate(
                 &view.snapshot,
                 &request,
                 RunOptions { records: true, verifies, is_quick: true },
@@ -86,7 +91,45 @@ impl Runs {
             if generated.edits.is_empty() {
                 bail!(generation::explain(&generated.left_out));
             }
-            apply(session, view, &generated.edits, &order.uri)
+            apply(session, view, &generated.edits, &order.uri)?;
+            let kept = count(generated.edits.iter().map(|edit| edit.tests.len()).sum(), "test");
+            let dropped = (!generated.left_out.is_empty())
+                .then(|| format!("Left out {}", generation::explain(&generated.left_out)));
+            let sentences =
+                itertools::chain!([format!("Kept {kept}.")], coverage.iter().map(ToString::to_string), dropped);
+            session.editor.show_message(MessageType::INFO, sentences.format(" ").to_string());
+            Ok(())
+        });
+    }
+
+    /// Finishes the draft at a place, or with `in_whole_file` all drafts of its file.
+    pub fn finish_drafts(self: &Arc<Self>, session: &Session, place: Place, in_whole_file: bool) {
+        self.start(session, "Recording values", "No draft was finished", move |session, view, control| {
+            let buffer = view.indexed_buffer(&place.uri).context("the file is not open, or not indexed yet")?;
+            let here = tests_at(view, &place)?;
+            let drafts = view.snapshot.drafts_in(&buffer.path)?.into_iter().map(|draft| draft.test);
+            let tests = drafts.filter(|test| in_whole_file || here.contains(test)).collect_vec();
+            let FinishedDrafts { files, finished, unfinished } =
+                lacuna_run::finish_drafts(&view.snapshot, &tests, control)?;
+            let reasons = unfinished.iter().map(|(test, reason)| format!("`{}`: {reason}", test.name)).join("; ");
+            let text = files.get(&buffer.path).with_context(|| reasons.clone())?;
+            let now = session.request_view().blocking_recv()?;
+            let has_changed = |file: &SourceFile| now.snapshot.file(&file.path).is_none_or(|now| now.text != file.text);
+            lacuna_run::ensure_current(&view.snapshot, &files, has_changed)?;
+            let current = now.buffer(&place.uri).filter(|current| current.text == buffer.text);
+            let current = current.with_context(|| format!("{} has changed meanwhile", buffer.path.display()))?;
+            let left = if reasons.is_empty() { String::new() } else { format!(" Left {reasons}.") };
+            let (editor, summary) =
+                (session.editor.clone(), format!("Finished {}.{left}", count(finished.len(), "draft")));
+            let params = ApplyWorkspaceEditParams {
+                label: Some("Finish drafts".into()),
+                edit: fixes::replacing(&now, current, text),
+            };
+            session.editor.request::<ApplyWorkspaceEdit>(params, move |answer| match answer {
+                Ok(answer) if answer.applied => editor.show_message(MessageType::INFO, summary),
+                _ => editor.show_message(MessageType::WARNING, "The editor did not fill in the values."),
+            });
+            Ok(())
         });
     }
 

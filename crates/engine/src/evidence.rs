@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use lacuna_analysis::navigate;
-use lacuna_generate::recorded::{self, Presence};
-use lacuna_generate::{Pending, Plans, mutants};
+use lacuna_generate::recorded::{self, Draft, Presence};
+use lacuna_generate::{Pending, Plans, Recordings, mutants};
 use lacuna_ir::text::Span;
 use lacuna_ir::{
     Expectation, FileCoverage, Generated, GenerationRequest, Mutant, MutantEdit, ProbeResult, Report, Survivor,
@@ -115,14 +115,14 @@ impl Snapshot {
     }
 
     /// Plans tests without writing their source. This is the first half of [`Snapshot::generate`].
-    pub fn plan(&self, request: &GenerationRequest) -> Result<Plans> {
-        catch_panic(|| lacuna_generate::plan(&self.program, &self.index, request))
+    pub fn plan(&self, request: &GenerationRequest, recordings: Option<&Recordings>) -> Result<Plans> {
+        catch_panic(|| lacuna_generate::plan(&self.program, &self.index, request, recordings))
     }
 
     /// Renders the source of tests that this snapshot planned. Nothing is written to disk. This is the second half of
     /// [`Snapshot::generate`].
     pub fn write(&self, pending: Vec<Pending>) -> Result<Generated> {
-        catch_panic(|| lacuna_generate::write(&self.program, &self.index, Plans { pending, left_out: Vec::new() }))
+        catch_panic(|| lacuna_generate::write(&self.program, &self.index, Plans { pending, ..Plans::default() }))
     }
 
     pub fn obstacle_to_recording(&self, pending: &Pending, row: usize) -> Result<Option<String>> {
@@ -133,6 +133,23 @@ impl Snapshot {
     /// row stays a draft.
     pub fn recorded(&self, pending: &Pending, row: usize, probe: &ProbeResult) -> Result<Result<Expectation, String>> {
         catch_panic(|| recorded::expectation(&Resolver::new(&self.program), pending, row, probe))
+    }
+
+    /// The first placeholder of each unfinished test in a file.
+    pub fn drafts_in(&self, path: &Path) -> Result<Vec<Draft>> {
+        let tests = self.tests_in(path)?;
+        self.query(path, |file| recorded::drafts_in(&self.program, &self.index, file, &tests))
+    }
+
+    /// The text of a test file in which each of `drafts` has its recorded value. The inner results say for each draft
+    /// why it has none.
+    pub fn filled(&self, path: &Path, drafts: &[(&Draft, &ProbeResult)]) -> Result<(String, Vec<Result<(), String>>)> {
+        self.query(path, |file| recorded::filled(&self.program, file, drafts))
+    }
+
+    /// The files that use a file directly.
+    pub fn users(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        self.query(path, |file| self.index.users(file).map(|user| self.program.source(user).path.clone()).collect())
     }
 
     pub fn presences(&self, test: &TestId) -> Result<Vec<Presence>> {

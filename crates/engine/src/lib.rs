@@ -12,7 +12,8 @@ mod threads;
 pub mod workspace;
 
 pub use evidence::Certainty;
-pub use lacuna_generate::{Pending, Plans};
+pub use lacuna_generate::recorded::Draft;
+pub use lacuna_generate::{Pending, Plans, Recording, Recordings};
 pub use lacuna_semantic::resolve::Change;
 pub use snapshot::Snapshot;
 pub use threads::{spawn, start_pool};

@@ -72,15 +72,17 @@ use plan_set::PlanSet;
 use planner::{Planned, Planner};
 use rayon::prelude::*;
 use scenarios::Scenarios;
+pub use scenarios::{Recording, Recordings};
 pub use targets::offers;
 
 /// Plans the requested tests, and returns the edits that add them to test files.
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
-    write(program, index, plan(program, index, request))
+    write(program, index, plan(program, index, request, None))
 }
 
-/// Plans the requested tests, in parallel by source file, without writing them.
-pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Plans {
+/// Plans the requested tests, in parallel by source file, without writing them. With `recordings`, the scenarios use what
+/// runs have shown, and ask for the runs that are missing.
+pub fn plan(program: &Program, index: &Index, request: &GenerationRequest, recordings: Option<&Recordings>) -> Plans {
     let files = targets::by_file(program, &request.targets);
     let shared = std::sync::Arc::<inputs::Shared>::default();
     let plan = |(file, symbols): (FileId, Vec<_>)| {
@@ -92,7 +94,7 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
         let existing = Existing::new(&resolver, index, file);
         let needs = Needs::new(&evaluator, index, &existing, &request.kinds);
         let names = Names { resolver: &resolver, file };
-        let scenarios = Scenarios::new(names, index, &existing, &shared);
+        let scenarios = Scenarios::new(names, index, &existing, &shared, recordings);
         let mut plan_set = Planner::new(names, &catalog, &existing, request).plan(&needs, &scenarios, &chosen);
         let sends_requests = [TestKind::Scenario, TestKind::Request].iter().any(|kind| request.kinds.contains(kind));
         if sends_requests && symbols.contains(&None) {
@@ -102,9 +104,8 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest) -> Pl
         plan_set
     };
     let plan_sets: Vec<PlanSet> = files.into_par_iter().with_max_len(1).map(plan).collect();
-    let (plans, left_out): (Vec<_>, Vec<_>) = plan_sets.into_iter().map(PlanSet::finish).unzip();
-    let mut plans =
-        Plans { pending: plans.into_iter().flatten().collect(), left_out: left_out.into_iter().flatten().collect() };
+    let mut plans = Plans::default();
+    plan_sets.into_iter().for_each(|plan_set| plans.append(plan_set.finish()));
     side_effects::drop_destructive_tests(&Resolver::new(program), index, &mut plans);
     plans
 }

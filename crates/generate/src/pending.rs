@@ -5,6 +5,8 @@ use std::path::Path;
 use itertools::Itertools;
 use lacuna_ir::{Expectation, FileId, LeftOut, Reason, Row, TestPlan, TestSite};
 
+use crate::scenarios::recording_key;
+
 /// A plan, with the sites that it is for.
 #[derive(Clone)]
 pub struct Pending {
@@ -16,9 +18,20 @@ pub struct Pending {
     pub plan: TestPlan,
 }
 
+#[derive(Default)]
 pub struct Plans {
     pub pending: Vec<Pending>,
+    /// The scenarios whose runs would let the planner do better. There are none unless it is given recordings.
+    pub probes: Vec<Pending>,
     pub left_out: Vec<LeftOut>,
+}
+
+impl Plans {
+    pub fn append(&mut self, mut other: Plans) {
+        self.pending.append(&mut other.pending);
+        self.probes.append(&mut other.probes);
+        self.left_out.append(&mut other.left_out);
+    }
 }
 
 impl Pending {
@@ -45,6 +58,11 @@ impl Pending {
             Some(scenario) => format!("{:?}", (&self.plan.subject.name, &scenario.arrange, &scenario.act)),
             None => format!("{:?}", self.plan.call.filled(&self.plan.rows[row].cells)),
         }
+    }
+
+    /// The key under which the planner looks up the run of this scenario.
+    pub fn recording_key(&self) -> String {
+        self.plan.scenario().map(|scenario| recording_key(&self.plan.subject.name, scenario)).unwrap_or_default()
     }
 
     /// A copy with only the wanted rows, or `None` if there are none.

@@ -10,7 +10,7 @@ use lacuna_semantic::resolve::{Program, Resolver};
 
 use super::{Pending, Plans, fixtures};
 
-pub fn write(program: &Program, index: &Index, Plans { pending, left_out }: Plans) -> Generated {
+pub fn write(program: &Program, index: &Index, Plans { pending, left_out, .. }: Plans) -> Generated {
     let mut generated = Generated { left_out, ..Generated::default() };
     let mut by_file: BTreeMap<PathBuf, (Vec<usize>, Vec<Pending>)> = BTreeMap::new();
     for (position, pending) in pending.iter().enumerate() {

@@ -10,7 +10,7 @@ use lacuna_ir::{
     Column, Expectation, FileId, LeftOut, Obstacle, PlanType, Reason, Row, Subject, Term, TestPlan, TestSite,
 };
 
-use super::Pending;
+use super::{Pending, Plans};
 
 /// One row of a test, with the subject, topic and call that it shares with the other rows of its plan.
 pub struct Entry {
@@ -29,6 +29,7 @@ pub struct PlanSet {
     file: FileId,
     pub takes_drafts: bool,
     plans: Vec<Pending>,
+    probes: Vec<Pending>,
     left_out: Vec<LeftOut>,
 }
 
@@ -40,12 +41,12 @@ impl Entry {
 
 impl PlanSet {
     pub fn new(file: FileId, takes_drafts: bool) -> Self {
-        PlanSet { file, takes_drafts, plans: Vec::new(), left_out: Vec::new() }
+        PlanSet { file, takes_drafts, plans: Vec::new(), probes: Vec::new(), left_out: Vec::new() }
     }
 
     /// Returns the plans and the sites that got no test. The plans are ordered by the first site of their subject, so
     /// that the tests of one subject stand together.
-    pub fn finish(mut self) -> (Vec<Pending>, Vec<LeftOut>) {
+    pub fn finish(mut self) -> Plans {
         self.plans.retain(|pending| !pending.plan.rows.is_empty());
         let start = |pending: &Pending| {
             let siblings = self.plans.iter().filter(|other| other.plan.subject.name == pending.plan.subject.name);
@@ -54,7 +55,7 @@ impl PlanSet {
         let starts: Vec<_> = self.plans.iter().map(start).collect();
         let mut plans: Vec<_> = starts.into_iter().zip(self.plans).collect();
         plans.sort_by_key(|plan| plan.0);
-        (plans.into_iter().map(|plan| plan.1).collect(), self.left_out)
+        Plans { pending: plans.into_iter().map(|plan| plan.1).collect(), probes: self.probes, left_out: self.left_out }
     }
 
     pub fn has_rows_for(&self, symbol: &str) -> bool {
@@ -115,6 +116,10 @@ impl PlanSet {
             Some(reason) => self.leave_out(origin, Obstacle::UnknownResult.because(reason), true),
             None => self.plans.push(Pending::new(self.file, origin, plan)),
         }
+    }
+
+    pub fn add_probe(&mut self, origin: &TestSite, probe: TestPlan) {
+        self.probes.push(Pending::new(self.file, origin, probe));
     }
 
     pub fn leave_out(&mut self, origin: &TestSite, reason: Reason, needs_draft: bool) {

@@ -97,7 +97,12 @@ impl<'a> Planner<'a> {
                 let wanted = Wanted { kind, gaps: &[], served: &[] };
                 self.add_scenarios(needs, scenarios, chosen, &wanted);
             }
-            calls.iter().for_each(|need| self.meet(need, None));
+            // A row has no stubs, so its run would pin what mocks answer by default.
+            if scenarios.is_recording() && self.kinds.contains(&TestKind::Basic) {
+                self.add_scenarios(needs, scenarios, chosen, &Wanted { kind: TestKind::Basic, gaps: &[], served: &[] });
+            } else {
+                calls.iter().for_each(|need| self.meet(need, None));
+            }
         }
         for limit in &chosen.limits {
             limits::plan(&mut self, needs, limit);
@@ -148,8 +153,11 @@ impl<'a> Planner<'a> {
                 Need::Error { at, .. } => covered.failures.contains(&at),
                 Need::Range { .. } | Need::Call { .. } => false,
             };
-            let needs_fixture =
-                matches!(need, Need::Site { .. } | Need::Error { .. }) && scenarios.has_fixture(goal.function);
+            let needs_fixture = !matches!(need, Need::Range { .. }) && scenarios.has_fixture(goal.function);
+            // A function that no scenario calls has its reason, and its draft, already.
+            if matches!(need, Need::Call { .. }) {
+                continue;
+            }
             match (is_covered, needs_fixture) {
                 (true, _) => {}
                 (false, false) => self.meet(&need, rows),
@@ -199,11 +207,19 @@ impl<'a> Planner<'a> {
                 symbol: code.qualified_name(id),
                 span: resolver.program.spans(file)[id].name,
             };
-            if wanted.kind == TestKind::Interaction && self.plan_set.sends_request_to(&site.symbol) {
+            let is_done = match wanted.kind {
+                TestKind::Interaction => self.plan_set.sends_request_to(&site.symbol),
+                TestKind::Basic => self.plan_set.has_rows_for(&site.symbol),
+                _ => false,
+            };
+            if is_done {
                 continue;
             }
             let planned = scenarios.plan(function, &site, is_untested, wanted, &mut self.plan_set, &mut covered);
             if let Some(reason) = planned.err().filter(|_| is_untested && wanted.kind != TestKind::Request) {
+                if scenarios.is_recording() && self.plan_set.takes_drafts {
+                    self.plan_set.leave_out(&site, reason.clone(), true);
+                }
                 self.draft_or_decline(function, &site, reason);
             }
         }

@@ -18,8 +18,13 @@ pub fn of_row(resolver: &Resolver, pending: &Pending, row: usize, effect: SideEf
     let code = resolver.code(pending.file);
     let at_site = function_around(code, resolver.program.spans(pending.file), pending.row_sites[row].span);
     let subjects = code.function_ids().filter(|&id| code[id].name == pending.plan.subject.name.last());
+    of_functions(resolver, at_site.into_iter().chain(subjects).map(|id| pending.file.at(id)), effect)
+}
+
+/// The first library call with this kind of effect, in what a test of the `tested` functions may run.
+pub fn of_functions(resolver: &Resolver, tested: impl IntoIterator<Item = FuncKey>, effect: SideEffect) -> Option<Sym> {
     let mut functions = Vec::new();
-    for function in at_site.into_iter().chain(subjects).map(|id| pending.file.at(id)) {
+    for function in tested {
         functions.push(function);
         // The test builds the receiver and the arguments before it makes the call.
         let parameters = resolver[function].params.iter().map(|&parameter| resolver.var_ty(function.to(parameter)));
@@ -44,6 +49,7 @@ pub fn drop_destructive_tests(resolver: &Resolver, index: &Index, plans: &mut Pl
         reason: Obstacle::SideEffect.because(reason),
         needs_draft: false,
     };
+    plans.probes.retain(|probe| by_file.entry(probe.file).or_insert_with(|| loading.effect_of(probe.file)).is_none());
     for pending in std::mem::take(&mut plans.pending) {
         if let Some(call) = *by_file.entry(pending.file).or_insert_with(|| loading.effect_of(pending.file)) {
             let reason = format!("merely loading its file calls `{call}`; move the function to a file that does not");

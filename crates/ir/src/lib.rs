@@ -47,7 +47,7 @@ pub use node::{BinaryOp, Jump, Literal, Node, Nodes, Shape, UnaryOp};
 pub use plan::{
     Column, Expectation, FakeMethod, Home, Named, PlanType, Preparation, Range, Rejection, Row, Subject, Term, TestPlan,
 };
-pub use probe::{CodePoints, ObservedValue, PROBE_MARKER, ProbeResult};
+pub use probe::{CodePoints, Observation, ObservedFields, ObservedValue, PROBE_MARKER, ProbeResult};
 pub use profile::{Habit, Library, Profile, Purpose, is_at_least};
 pub use reason::{Obstacle, Reason};
 pub use report::{

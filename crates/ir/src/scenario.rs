@@ -153,6 +153,8 @@ pub enum Check {
     Called(MockCall, usize),
     /// The method was not called with any arguments.
     NotCalled(MockCall),
+    /// The only check of a probe. The test fails with the call's outcome and these variables in its message.
+    Probe(Vec<usize>),
 }
 
 /// The error that a call throws or returns.
@@ -351,6 +353,7 @@ impl Check {
                 expected.visit(visitor);
             }
             Check::Called(call, _) | Check::NotCalled(call) => call.visit(visitor),
+            Check::Probe(watched) => watched.iter_mut().for_each(|variable| visitor.variable(variable)),
         }
     }
 }
@@ -370,6 +373,11 @@ impl Scenario {
         visitor.term(&mut self.act);
         self.checks.iter_mut().for_each(|check| check.visit(visitor));
         self.clean_up.iter_mut().for_each(|call| visitor.term(call));
+    }
+
+    /// The variables that the scenario watches, if it is a probe.
+    pub fn watched(&self) -> Option<&[usize]> {
+        if let [Check::Probe(watched)] = &self.checks[..] { Some(watched) } else { None }
     }
 
     pub fn failure(&self) -> Option<&Failure> {

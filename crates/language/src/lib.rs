@@ -19,6 +19,7 @@ mod registry;
 pub mod render;
 pub mod rules;
 mod runtime;
+pub mod schemata;
 mod semantics;
 pub mod serving;
 mod source;

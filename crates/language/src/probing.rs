@@ -6,10 +6,15 @@ use std::path::{Path, PathBuf};
 
 use lacuna_ir::Subject;
 
+use crate::schemata::Schemata;
+
 pub struct Probing {
     /// Given a test file's path and package, returns the path of the file that gets the probe's helper code, and the
     /// code to append there. That file may be a new one, or the test file itself.
     pub support: fn(&Path, &str) -> (PathBuf, String),
+    /// Renders a probe as a statement of an existing test. The string is the name of that test's first parameter.
+    pub statement: fn(Probe, &str) -> String,
+    pub schemata: &'static Schemata,
     /// The prefixes of library paths that read or change the world outside the process, or whose results differ from
     /// run to run.
     pub outside_world: &'static [&'static str],
@@ -32,9 +37,11 @@ pub enum SideEffect {
     Network,
 }
 
-/// A call whose outcome is to be printed as a [`lacuna_ir::ProbeResult`].
+/// A call whose outcome is to be printed as a [`lacuna_ir::Observation`].
 pub struct Probe<'a> {
     pub number: usize,
     pub call: &'a str,
     pub subject: &'a Subject,
+    /// The expressions whose values are printed after the call, separated by commas.
+    pub watched: &'a str,
 }

@@ -86,6 +86,8 @@ pub enum Work<'a> {
     Plans(&'a [PlacedPlan<'a>]),
     /// Plans of one row each, whose statements go into an existing test. The `source` of each plan is the test file.
     Checks(&'a [PlacedPlan<'a>], &'a PlaceInTest),
+    /// Plans whose calls are values, each to be inserted at an offset. The `source` of each plan is the test file.
+    Values(&'a [PlacedPlan<'a>], &'a [u32]),
     /// Requirements to draft tests for, with the source file whose tests set the style.
     Requirements(&'a SourceFile, &'a [&'a Requirement]),
 }
@@ -103,7 +105,7 @@ pub struct PlaceInTest {
 impl<'a> Work<'a> {
     pub fn source(self) -> &'a SourceFile {
         match self {
-            Work::Plans(plans) | Work::Checks(plans, _) => plans[0].source,
+            Work::Plans(plans) | Work::Checks(plans, _) | Work::Values(plans, _) => plans[0].source,
             Work::Requirements(source, _) => source,
         }
     }

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 use lacuna_engine::workspace::{self, PendingWrite};
-use lacuna_ir::text::LineIndex;
-use lacuna_ir::{Generated, GenerationRequest, LeftOut, TestFileEdit, TestSite, WrittenTest};
-use lacuna_run::RunOptions;
-use lacuna_run::runner::Control;
+use lacuna_ir::text::{LineIndex, insert_all};
+use lacuna_ir::{GenerationRequest, LeftOut, TestFileEdit, TestSite, WrittenTest};
+use lacuna_run::runner::{Control, Overlay};
+use lacuna_run::{CoverageGain, RunOptions, RunOutcome};
 use serde::Serialize;
 
 use super::project::Project;
@@ -28,7 +28,20 @@ pub struct Report {
     /// The places in production code that got a test.
     sites: Vec<Site>,
     left_out: Vec<Omission>,
+    /// The drafts that test files had before the run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    drafts: Vec<OldDraft>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    coverage: Vec<CoverageGain>,
     skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+struct OldDraft {
+    path: String,
+    name: String,
+    /// Why the test is still a draft, or `None` if it has been finished.
+    reason: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -73,14 +86,25 @@ pub fn with_runs(
     request: &GenerationRequest,
     run_options: RunOptions,
     control: &Control,
-) -> Result<Generated> {
-    let generated = lacuna_run::generate(&project.snapshot, request, run_options, control)?;
-    lacuna_run::ensure_current(&project.snapshot, &lacuna_run::edited(&generated.edits), lacuna_run::differs_on_disk)?;
-    Ok(generated)
+) -> Result<RunOutcome> {
+    let outcome = lacuna_run::generate(&project.snapshot, request, run_options, control)?;
+    let files = outcome.drafts.files.clone().into_iter().chain(lacuna_run::edited(&outcome.generated.edits)).collect();
+    lacuna_run::ensure_current(&project.snapshot, &files, lacuna_run::differs_on_disk)?;
+    Ok(outcome)
 }
 
-pub fn finish(project: &Project, generated: Generated, skipped: Vec<Skipped>, dry_run: bool) -> Result<Report> {
-    let files = write(project, generated.edits, dry_run)?;
+pub fn finish(
+    project: &Project,
+    outcome: impl Into<RunOutcome>,
+    skipped: Vec<Skipped>,
+    dry_run: bool,
+) -> Result<Report> {
+    let RunOutcome { generated, drafts, coverage } = outcome.into();
+    let files = write(project, generated.edits, drafts.files, dry_run)?;
+    let finished = drafts.finished.into_iter().map(|test| (test, None));
+    let all = finished.chain(drafts.unfinished.into_iter().map(|(test, reason)| (test, Some(reason))));
+    let drafts =
+        all.map(|(test, reason)| OldDraft { path: project.show(&test.path), name: test.name, reason }).collect();
     let mut locator = Locator { project, lines: HashMap::new() };
     let sites = generated.served.into_iter().map(|site| locator.locate(site)).sorted().dedup().collect();
     let omission = |LeftOut { site, reason, needs_draft }| Omission {
@@ -91,16 +115,30 @@ pub fn finish(project: &Project, generated: Generated, skipped: Vec<Skipped>, dr
         needs_draft,
     };
     let left_out = generated.left_out.into_iter().map(omission).sorted().collect();
-    Ok(Report { dry_run, files, sites, left_out, skipped })
+    Ok(Report { dry_run, files, sites, left_out, drafts, coverage, skipped })
 }
 
-/// Writes all edits, or none if any is refused.
-fn write(project: &Project, edits: Vec<TestFileEdit>, dry_run: bool) -> Result<Vec<TestFile>> {
+/// Writes all edits, or none if any is refused. `filled` holds the files whose drafts were finished before the edits.
+fn write(project: &Project, mut edits: Vec<TestFileEdit>, filled: Overlay, dry_run: bool) -> Result<Vec<TestFile>> {
+    for (path, text) in &filled {
+        if edits.iter().all(|edit| edit.path != *path) {
+            let (path, before) = (path.clone(), Some(text.clone()));
+            edits.push(TestFileEdit { path, before, insertions: Vec::new(), reveal: 0, tests: Vec::new() });
+        }
+    }
     let (mut writes, mut files) = (Vec::new(), Vec::new());
     for edit in edits {
         let path = project.show(&edit.path);
-        let write = PendingWrite::check(&edit, &project.roots)
-            .with_context(|| format!("no tests were written, because of {path}"))?;
+        let write = match filled.get(&edit.path).zip(project.snapshot.file(&edit.path)) {
+            Some((text, old)) => PendingWrite::replacing(
+                &edit.path,
+                Some(&old.text),
+                &insert_all(text, &edit.insertions),
+                &project.roots,
+            ),
+            None => PendingWrite::check(&edit, &project.roots),
+        };
+        let write = write.with_context(|| format!("no tests were written, because of {path}"))?;
         files.push(TestFile::new(path, edit, &write));
         writes.push(write);
     }
@@ -142,17 +180,32 @@ impl Locator<'_> {
 
 impl Report {
     pub fn text(&self) -> String {
-        self.written() + &self.omitted() + &self.skipped.iter().map(Skipped::line).join("")
+        let coverage = self.coverage.iter().map(|gain| format!("{gain}\n")).join("");
+        self.old_drafts()
+            + &self.written()
+            + &self.omitted()
+            + &coverage
+            + &self.skipped.iter().map(Skipped::line).join("")
+    }
+
+    fn old_drafts(&self) -> String {
+        let verb = if self.dry_run { "Would finish" } else { "Finished" };
+        let line = |OldDraft { path, name, reason }: &OldDraft| match reason {
+            Some(reason) => format!("Left the draft {name} in {path}: {reason}\n"),
+            None => format!("{verb} the draft {name} in {path}\n"),
+        };
+        self.drafts.iter().map(line).collect()
     }
 
     fn written(&self) -> String {
-        if self.files.is_empty() {
+        let files = self.files.iter().filter(|file| !file.tests.is_empty()).collect_vec();
+        if files.is_empty() {
             return "No tests to write.\n".into();
         }
         let tests = || self.files.iter().flat_map(|file| &file.tests);
         let verb = if self.dry_run { "Would write" } else { "Wrote" };
-        let mut text = format!("{verb} {} in {}:\n", count(tests().count(), "test"), count(self.files.len(), "file"));
-        for TestFile { path, created, tests, .. } in &self.files {
+        let mut text = format!("{verb} {} in {}:\n", count(tests().count(), "test"), count(files.len(), "file"));
+        for TestFile { path, created, tests, .. } in files {
             let symbols = tests.iter().map(|test| &test.symbol).unique().join(", ");
             let new = if *created { " (new)" } else { "" };
             text += &format!("  {path}{new}: {} for {symbols}\n", count(tests.len(), "test"));

@@ -40,6 +40,7 @@ impl PathExecutor<'_> {
             return self.unknown_call(node, args);
         }
         let Some(operands) = self.all(node, args)? else { return Ok(self.may_fail(node)) };
+        self.hand_to_library(node, receiver, &operands)?;
         let side_effect = self.resolver.program.language(node.file).probing().map(|probing| probing.side_effect);
         if alternatives(path).iter().any(|path| side_effect.is_some_and(|effect_of| effect_of(path).is_some())) {
             self.side_effect.get_or_insert(path);
@@ -57,7 +58,7 @@ impl PathExecutor<'_> {
             }
         }
         if self.may_use_client(node, receiver) {
-            return Ok(self.may_fail(node));
+            return Ok(self.lasting_doubt(format!("{} may fail", self.quote(node))));
         }
         let name = simple_name(path).to_snake_case();
         let has_word = |words: &str| name.split('_').any(|own| words.split_whitespace().any(|word| word == own));

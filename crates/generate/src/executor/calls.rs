@@ -117,7 +117,8 @@ impl PathExecutor<'_> {
 
     /// Evaluates the arguments of a call that cannot be followed, and records a doubt.
     pub(super) fn unknown_call(&mut self, node: NodeKey, args: &[NodeId]) -> Flow {
-        self.all(node, args)?;
+        let operands = self.all(node, args)?.unwrap_or_default();
+        self.hand_to_library(node, None, &operands)?;
         Ok(self.may_fail(node))
     }
 

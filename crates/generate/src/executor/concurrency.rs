@@ -46,7 +46,7 @@ impl PathExecutor<'_> {
     }
 
     fn may_be_flaky(&mut self, node: NodeKey) -> Value {
-        self.doubt(format!("{} runs concurrently, so a test of it would be flaky", self.quote(node)))
+        self.lasting_doubt(format!("{} runs concurrently, so a test of it would be flaky", self.quote(node)))
     }
 
     fn run_task(&mut self, node: NodeKey, work: impl FnOnce(&mut Self) -> Flow) -> Flow {

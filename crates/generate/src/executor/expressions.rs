@@ -18,6 +18,7 @@ impl PathExecutor<'_> {
         if matches!(self.node(node), Node::Block(_)) {
             self.note_point(Point::Entered(node));
         }
+        self.note_surroundings(node);
         let value = self.expression(node)?;
         self.trace.last_node = Some(node);
         self.observe_usage(node, &value);

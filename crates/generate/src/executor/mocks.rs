@@ -79,7 +79,7 @@ impl PathExecutor<'_> {
                 self.trace.unset_reads.push((slot, name));
                 Ok(Data::Undefined.constant())
             }
-            None if self.is_scenario() => Ok(self.doubt(format!("it reads `{name}` from a mock"))),
+            None if self.is_scenario() => Ok(self.lasting_doubt(format!("it reads `{name}` from a mock"))),
             None if self.behaviour.mock_library.is_some() => Ok(Value::default()),
             None => {
                 self.request_stub(mock, name, is_call);

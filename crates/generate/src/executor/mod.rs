@@ -56,6 +56,7 @@ mod structures;
 mod stubs;
 mod times;
 mod trace;
+mod unknowns;
 mod untyped_stubs;
 mod usage;
 mod value;
@@ -89,6 +90,7 @@ pub use structures::status_of;
 pub use stubs::{Answers, StubbedCall};
 pub use times::era_of;
 pub use trace::{Point, Refusal, Trace};
+pub use unknowns::Unknowns;
 pub use untyped_stubs::ITSELF;
 pub use usage::Usage;
 pub use value::{Data, ForeignOrigin, List, Object, Source, Value};
@@ -310,7 +312,10 @@ impl<'a> PathExecutor<'a> {
         if self.behaviour.boxed_primitives && matches!(value.data, Data::Null) {
             self.doubt("a condition would be null".into());
         }
-        let outcome = value.data.is_truthy().unwrap_or_else(|| self.guess());
+        let outcome = value.data.is_truthy().unwrap_or_else(|| {
+            self.note_unknown_condition(value);
+            self.guess()
+        });
         self.note_decision(outcome)
     }
 

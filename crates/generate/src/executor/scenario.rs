@@ -38,7 +38,7 @@ pub fn run_path<'a>(
     let mut executor = PathExecutor { answers: Some(answers), ..PathExecutor::new(context, goal, guesses) };
     let result = executor.execute_recipe(call, true);
     if executor.trace.tasks.is_pending {
-        executor.doubt("it does not wait for a goroutine, so a test of it would be flaky".into());
+        executor.lasting_doubt("it does not wait for a goroutine, so a test of it would be flaky".into());
     }
     let result = result.and_then(|result| executor.awaited(result)).and_then(|result| executor.handled(result));
     let end = executor.path_end(result);

@@ -243,7 +243,7 @@ impl PathExecutor<'_> {
                     true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
                     false => {
                         if entries.len() > 1 && self.is_scenario() {
-                            self.doubt(format!("the order of {} differs from run to run", self.quote(over)));
+                            self.lasting_doubt(format!("the order of {} differs from run to run", self.quote(over)));
                         }
                         let values;
                         (keys, values) = entries.into_iter().unzip();

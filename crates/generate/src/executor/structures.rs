@@ -20,6 +20,12 @@ impl Data {
         if let ForeignOrigin::Structure(class, members) = &foreign.origin { Some((class, members)) } else { None }
     }
 
+    /// A structure with each member replaced by what `change` makes of it. Any other value is returned as it is.
+    pub fn with_members(&self, mut change: impl FnMut(&'static str, &Value) -> Value) -> Data {
+        let Some((class, members)) = self.structure() else { return self.clone() };
+        structure(class, members.iter().map(|(name, value)| (*name, change(name, value))).collect())
+    }
+
     /// A member of a structure, by its own name or by that of the property for a getter.
     pub fn structure_member(&self, name: &str) -> Option<&Value> {
         let is_it = |own: &str| own == name || own.strip_prefix("get").is_some_and(|it| it.eq_ignore_ascii_case(name));

@@ -33,6 +33,9 @@ pub trait Answers {
     /// The position of the option that the search has chosen for a slot, or else 0. An empty option stands for no value.
     fn select(&self, slot: Slot, name: Sym, options: &[&str]) -> usize;
 
+    /// Whether the test is going to be run, to learn what the executor cannot.
+    fn is_recording(&self) -> bool;
+
     /// The exact type of the input in a slot, if it is known.
     fn type_in(&self, slot: Slot) -> Option<Ty>;
 }
@@ -128,7 +131,7 @@ impl PathExecutor<'_> {
                 && !self.only_keeps_functions(node, &method)
                 && matches!(arg.data, Data::Closure(function, _) if !self.is_self_contained(function))
             {
-                self.doubt(format!("a mock would not run the function that {} passes to it", self.quote(node)));
+                self.lasting_doubt(format!("a mock would not run the function that {} passes to it", self.quote(node)));
             }
         }
         let args: Vec<_> =

@@ -70,6 +70,7 @@ pub struct Trace {
     pub routing: super::route_blocks::RoutingTrace,
     pub exchange: super::exchange::ExchangeTrace,
     pub ambient: Option<super::AmbientUse>,
+    pub unknowns: super::Unknowns,
     pub served: super::routes::Served,
     /// The input collections that were filtered, or over which a value was accumulated.
     pub accumulated: Vec<Slot>,

@@ -257,6 +257,6 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn changes_shared(&mut self, node: NodeKey) {
-        self.doubt(format!("{} changes state that other tests share", self.quote(node)));
+        self.lasting_doubt(format!("{} changes state that other tests share", self.quote(node)));
     }
 }

@@ -47,6 +47,8 @@ pub struct Catalog {
     pub(super) is_typical: bool,
     /// The values are for scenarios: see [`super::scenario`].
     pub(super) is_for_scenarios: bool,
+    /// The scenarios are going to be run, to learn what the executor cannot.
+    pub is_recording: bool,
     /// How the test file sets up the class whose scenarios are being planned.
     pub set_up: RefCell<Option<Rc<SetUp>>>,
     /// The imports that the scenarios of this file replace by mocks.
@@ -64,8 +66,8 @@ impl Catalog {
         Catalog { mocks_collaborators: true, ..Catalog::new(shared) }
     }
 
-    pub fn for_scenarios(shared: &Arc<Shared>) -> Self {
-        Catalog { is_typical: true, is_for_scenarios: true, ..Catalog::with_mocks(shared) }
+    pub fn for_scenarios(shared: &Arc<Shared>, is_recording: bool) -> Self {
+        Catalog { is_typical: true, is_for_scenarios: true, is_recording, ..Catalog::with_mocks(shared) }
     }
 
     pub fn typical(shared: &Arc<Shared>) -> Self {

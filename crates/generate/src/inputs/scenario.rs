@@ -208,6 +208,10 @@ impl Answers for ScenarioInputs<'_> {
         position
     }
 
+    fn is_recording(&self) -> bool {
+        self.builder.borrow().catalog.is_recording
+    }
+
     fn type_in(&self, slot: Slot) -> Option<Ty> {
         let builder = self.builder.borrow();
         match (builder.choices.get(&slot), builder.scenario.terms.get(&slot)?) {

@@ -16,8 +16,10 @@ use lacuna_ir::{FileId, FileIr, FuncId, MutantEdit, Node, NodeId, Spans, TestKin
 use lacuna_semantic::cases::deserves_test;
 use lacuna_semantic::resolve::Resolver;
 
-/// How many mutants a test is run against for one site.
+/// How many mutants a row is run against for its site.
 const MAX_FOR_SITE: usize = 3;
+/// How many mutants a test of a whole path is run against.
+const MAX_FOR_PATH: usize = 16;
 
 /// Every moved boundary, negated condition and changed result in a file, in source order.
 pub fn targeted(resolver: &Resolver, file: FileId) -> Vec<MutantEdit> {
@@ -35,6 +37,29 @@ pub fn targeted(resolver: &Resolver, file: FileId) -> Vec<MutantEdit> {
 
 /// The mutants that a test written for `site` should kill, the most telling first.
 pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<MutantEdit> {
+    let own = right_at(resolver, file, site);
+    let is_whole_path =
+        matches!(site.kind, TestKind::Scenario | TestKind::Interaction | TestKind::Request | TestKind::Basic);
+    let editor = MutantEditor::new(resolver, file);
+    if !is_whole_path || !editor.is_editable() {
+        return own;
+    }
+    // The path may lead anywhere in its function, or into a helper or a handler that the function names.
+    let (code, spans) = (resolver.code(file), resolver.program.spans(file));
+    let named = code.function_ids().find(|&id| spans[id].name == site.span);
+    let root = named.or(function_around(code, spans, site.span)).and_then(|function| code[function].body);
+    let root = root.or_else(|| {
+        code.node_ids().filter(|&node| spans[node].contains(site.span)).min_by_key(|&it| spans[it].range().len())
+    });
+    let names = root.into_iter().flat_map(|root| code.deep_descendants(root)).filter_map(|node| code[node].last_name());
+    let names: Vec<_> = names.collect();
+    let helpers = code.function_ids().filter(|&id| code[id].is_written() && names.contains(&code[id].name));
+    let roots = root.into_iter().chain(helpers.filter_map(|id| code[id].body));
+    let others = roots.map(|root| within(&editor, code, root).into_iter().enumerate()).kmerge_by(|a, b| a.0 < b.0);
+    own.into_iter().chain(others.map(|other| other.1)).unique().take(MAX_FOR_PATH).collect()
+}
+
+fn right_at(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<MutantEdit> {
     let editor = MutantEditor::new(resolver, file);
     let code = resolver.code(file);
     let spans = resolver.program.spans(file);
@@ -98,7 +123,10 @@ fn within(editor: &MutantEditor, code: &FileIr, root: NodeId) -> Vec<MutantEdit>
     let steps = nodes().flat_map(|node| {
         [editor.other_error(node), editor.negated_fork(node), editor.other_operator(node), editor.removed_call(node)]
     });
-    changed.chain(steps.flatten()).chain(stored).collect()
+    let arguments =
+        nodes().flat_map(|node| code.arguments(node)).filter(|&&arg| !matches!(code[arg], Node::Literal(_)));
+    let passed = arguments.filter_map(|&arg| editor.changed_value(code.unnamed(arg)));
+    changed.chain(steps.flatten()).chain(stored).chain(passed).collect()
 }
 
 fn is_in_annotation(code: &FileIr, node: NodeId) -> bool {

@@ -25,7 +25,16 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
         Some(Term::Literal { ty: if is_vague && value != Literal::Null { natural } else { ty.clone() }, value })
     };
     match (seen, kind_of(names, ty)) {
-        (ObservedValue::Opaque, _) => None,
+        (
+            ObservedValue::Opaque
+            | ObservedValue::Printed(_)
+            | ObservedValue::Map(_)
+            | ObservedValue::Optional(_)
+            | ObservedValue::Same(_)
+            | ObservedValue::Mock(_),
+            _,
+        ) => None,
+        (ObservedValue::Set(_), _) if names.semantics().typing.erased => None,
         (ObservedValue::Null, _) => scalar(Literal::Null),
         (ObservedValue::Undefined, _) => scalar(Literal::Undefined),
         (ObservedValue::Bool(value), _) => scalar(Literal::Bool(*value)),
@@ -57,7 +66,7 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
             let path = name.path.iter().copied().chain([sym(constant.as_deref()?)]).collect();
             Some(Term::Constant(Named { path, ..name.clone() }))
         }
-        (ObservedValue::List(items), _) => {
+        (ObservedValue::List(items) | ObservedValue::Set(items), _) => {
             let (ty, element) = match ty {
                 _ if names.semantics().typing.erased => {
                     (PlanType::List(Box::new(PlanType::Unnamed)), &PlanType::Unnamed)
@@ -79,10 +88,10 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
             };
             Some(Term::Record { ty: PlanType::Unnamed, fields: fields.iter().map(field).collect::<Option<_>>()? })
         }
-        (ObservedValue::Object(_), _) if let PlanType::Pointer(target) = ty => {
+        (ObservedValue::Object(..), _) if let PlanType::Pointer(target) = ty => {
             Some(Term::AddressOf(Box::new(literal(names, seen, target)?)))
         }
-        (ObservedValue::Object(fields), _) => object(names, fields, ty),
+        (ObservedValue::Object(_, fields), _) => object(names, fields, ty),
     }
 }
 

@@ -7,14 +7,16 @@
 //! finished    assertEquals(40, price(2))
 //! ```
 
+mod drafts;
 mod literals;
 mod presence;
 
+pub use drafts::{Draft, drafts_in, filled};
 use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{
-    Expectation, FuncKey, Home, Named, Node, NodeId, PlanType, ProbeResult, Rejection, Sym, TestKind, TestPlan,
-    TestSite, Visibility, sym,
+    Expectation, FuncKey, Home, Literal, Named, Node, NodeId, PlanType, ProbeResult, Rejection, Sym, Term, TestKind,
+    TestPlan, TestSite, Visibility, sym,
 };
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::probing::SideEffect;
@@ -37,6 +39,9 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     if rows[row].expects != Expectation::Draft || *kind == TestKind::Integration {
         return Some("what it should check is for a person to say".into());
     }
+    if has_placeholder_input(&pending.plan.call.filled(&rows[row].cells), false) {
+        return Some("its inputs hold a mock without stubs, or null for an object, which a run would pin".into());
+    }
     let gives_nothing = subject.results.is_empty() && !subject.returns_error;
     if gives_nothing && matches!(kind, TestKind::Basic | TestKind::Branch | TestKind::Mutant) {
         return Some("it gives nothing that a test could check".into());
@@ -49,7 +54,24 @@ pub fn obstacle(resolver: &Resolver, pending: &Pending, row: usize) -> Option<St
     let entries = code.function_ids().filter(|&id| code[id].name == subject.name.last());
     let own = function_around(code, resolver.program.spans(pending.file), site);
     let mut functions = own.into_iter().chain(entries).unique().map(|id| pending.file.at(id));
-    let path = functions.find_map(|function| outside_call(resolver, function, Some(site), MAX_DEPTH))?;
+    functions.find_map(|function| instability(resolver, function, Some(site)))
+}
+
+/// Whether a call has an input that only stands in for a real one. A null counts if it goes into another object.
+fn has_placeholder_input(term: &Term, is_in_object: bool) -> bool {
+    let mut is_found = match term {
+        Term::Mock { .. } | Term::Fake { .. } => true,
+        Term::Literal { value: Literal::Null, ty: PlanType::Named { .. } } => is_in_object,
+        _ => false,
+    };
+    let is_object = matches!(term, Term::New { .. });
+    term.clone().each_part_mut(&mut |part| is_found |= has_placeholder_input(part, is_object));
+    is_found
+}
+
+/// Why the result of a function may not repeat, on any of its paths or on the one that leads to `site`.
+pub(crate) fn instability(resolver: &Resolver, function: FuncKey, site: Option<Span>) -> Option<String> {
+    let path = outside_call(resolver, function, site, MAX_DEPTH)?;
     Some(format!("its result may differ between runs, as it uses `{path}`"))
 }
 
@@ -153,7 +175,12 @@ fn rejection(names: Names, pending: &Pending, site: &TestSite, class: &str, mess
             args: Vec::new(),
         })
     };
-    if is_accident || simple.is_empty() {
+    // Building an object may have thrown the exception, unless the function has a `throw` that fits.
+    let mut builds_objects = false;
+    pending.plan.call.clone().each_part_mut(&mut |part| {
+        builds_objects |= matches!(part, Term::New { args, .. } | Term::Call { args, .. } if !args.is_empty());
+    });
+    if is_accident || simple.is_empty() || (builds_objects && named.is_none() && !nodes().any(says_it)) {
         return None;
     }
     if names.behaviour().error_style == ErrorStyle::ReturnedValue {

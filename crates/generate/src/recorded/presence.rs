@@ -77,8 +77,8 @@ pub fn pins_of(
         return presence.write(program, vec![plan(term, whole, is_async, Expectation::Pinned(vec![value]))]);
     }
     let (
-        ObservedValue::Object(fields) | ObservedValue::Record(fields),
-        ObservedValue::Object(again) | ObservedValue::Record(again),
+        ObservedValue::Object(_, fields) | ObservedValue::Record(fields),
+        ObservedValue::Object(_, again) | ObservedValue::Record(again),
     ) = (first, second)
     else {
         return Err(
@@ -133,7 +133,7 @@ fn reading(names: Names, object: &Term, ty: &PlanType, field: &str, may_be_absen
     Some((object.clone().method(&resolver[getter].name, Vec::new()), names.spelled(&resolver.result(getter)).ok()?))
 }
 
-fn plan(call: Term, ty: PlanType, is_async: bool, expects: Expectation) -> TestPlan {
+pub(super) fn plan(call: Term, ty: PlanType, is_async: bool, expects: Expectation) -> TestPlan {
     let label = match &call {
         Term::Method { name, .. } | Term::Property { name, .. } => *name,
         Term::Written(code) => sym(code),

@@ -8,9 +8,8 @@
 
 use std::rc::Rc;
 
-use itertools::Itertools;
 use lacuna_ir::scenario::Check;
-use lacuna_ir::{NodeKey, Obstacle, Parent, Reason, Visibility};
+use lacuna_ir::{NodeKey, Obstacle, Parent, Reason, Term, Visibility};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::collaborators::Mocking;
 
@@ -18,8 +17,9 @@ use super::changes::Change;
 use super::checks::Ending;
 use super::paging::paging_choices;
 use super::planned_test::PlannedTest;
+use super::recording::Recorder;
 use super::requests::Route;
-use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, StubbedCall, Trace};
+use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, StubbedCall, Trace, Value};
 use crate::inputs::{Catalog, Choice, Choices, Samples, ScenarioInputs, Signature};
 use crate::names::Names;
 
@@ -39,6 +39,8 @@ pub struct Subject<'a> {
     pub samples: Rc<Samples>,
     /// The function's route, if its tests should send requests.
     pub route: Option<&'a Route>,
+    /// With a recorder, a path that cannot be followed for sure is taken to work until its run says otherwise.
+    pub recorder: Option<&'a Recorder<'a>>,
 }
 
 pub struct Attempt {
@@ -47,6 +49,8 @@ pub struct Attempt {
     pub points: Vec<Point>,
     /// Whether the call succeeds, or why no test can be written for it.
     pub succeeds: Result<bool, Reason>,
+    /// The call ends this way whatever a run would show.
+    pub is_certain: bool,
     /// The changes that may lead to another path, the last branch first.
     pub changes: Vec<Change>,
     pub mock_calls: usize,
@@ -55,6 +59,33 @@ pub struct Attempt {
     pub steps: u32,
     /// The test, if it was asked for and the call is understood.
     pub test: Option<PlannedTest>,
+}
+
+impl Attempt {
+    fn without_inputs(reason: String) -> Attempt {
+        let succeeds = Err(Obstacle::NoInputs.because(reason));
+        let (fills, points, changes) = Default::default();
+        Attempt {
+            fills,
+            points,
+            succeeds,
+            is_certain: true,
+            changes,
+            mock_calls: 0,
+            has_result: false,
+            steps: 0,
+            test: None,
+        }
+    }
+}
+
+/// The lists of guesses that differ from `guesses` in one outcome from the position `from` on, and end there.
+pub fn other_guesses(guesses: &[bool], from: usize) -> Vec<Vec<bool>> {
+    (from..guesses.len()).map(|at| [&guesses[..at], &[true]].concat()).collect()
+}
+
+fn is_error(value: &Value) -> bool {
+    matches!(value.data, Data::Error { .. } | Data::Object(_) | Data::Pointer(_) | Data::Foreign(_))
 }
 
 impl Subject<'_> {
@@ -68,6 +99,10 @@ impl Subject<'_> {
             && scopes.any(|scope| {
                 matches!(scope, Parent::Function(id) if id == function.id || code[id].is_written() && code[id].visibility < Visibility::Protected)
             })
+    }
+
+    pub fn own_points(&self, points: &[Point]) -> Vec<Point> {
+        points.iter().copied().filter(|point| self.owns(point.node())).collect()
     }
 
     /// Executes the call until its inputs are settled. `fills` is a head start, from an attempt with similar choices.
@@ -92,25 +127,24 @@ impl Subject<'_> {
 
     /// Plans the test for inputs that are settled, without giving them any more fields.
     pub fn attempt_exactly(&self, choices: &Choices, fills: Choices) -> Attempt {
-        self.execute_each_guess(&fills.into_iter().chain(choices.clone()).collect(), true, true)
+        let attempt = self.execute_each_guess(&fills.clone().into_iter().chain(choices.clone()).collect(), true, true);
+        Attempt { fills, ..attempt }
     }
 
     /// Executes each outcome of the conditions that are not known. The test may check only what all of them share.
     fn execute_each_guess(&self, choices: &Choices, wants_test: bool, is_last: bool) -> Attempt {
         let (mut merged, guesses) = self.execute(choices, Vec::new(), wants_test, is_last);
-        let opposites = |guesses: &[bool], from: usize| {
-            (from..guesses.len()).map(|at| [&guesses[..at], &[true]].concat()).collect_vec()
-        };
-        let mut pending = opposites(&guesses, 0);
+        let mut pending = other_guesses(&guesses, 0);
         let unknown = || Obstacle::UnknownPath.because("which path it takes depends on a value that is not known");
         for count in 1.. {
             let Some(given) = pending.pop().filter(|_| merged.succeeds.is_ok() && merged.fills.is_empty()) else {
                 break;
             };
             let (other, guesses) = self.execute(choices, given.clone(), wants_test, is_last);
-            pending.extend(opposites(&guesses, given.len()));
+            pending.extend(other_guesses(&guesses, given.len()));
             merged.fills = other.fills;
             merged.steps += other.steps;
+            merged.is_certain &= other.is_certain;
             merged.points.retain(|point| other.points.contains(point));
             if count == MAX_GUESSED_PATHS || other.succeeds != merged.succeeds || other.mock_calls != merged.mock_calls
             {
@@ -126,37 +160,67 @@ impl Subject<'_> {
                 }
             }
         }
-        merged
+        let is_undecided = merged.succeeds.is_err() && merged.fills.is_empty() && !guesses.is_empty();
+        if is_undecided && self.recorder.is_some() {
+            self.execute_best_guess(choices, wants_test, is_last)
+        } else {
+            merged
+        }
+    }
+
+    /// The outcome of the unknown conditions with which the call gets furthest. Its run shows whether that is the real one.
+    fn execute_best_guess(&self, choices: &Choices, wants_test: bool, is_last: bool) -> Attempt {
+        let (mut best, guesses) = self.execute(choices, Vec::new(), wants_test, is_last);
+        let mut pending = other_guesses(&guesses, 0);
+        let progress = |it: &Attempt| (it.succeeds == Ok(true), it.succeeds.is_ok(), it.mock_calls, it.points.len());
+        for _ in 0..MAX_GUESSED_PATHS {
+            let Some(given) = pending.pop().filter(|_| best.fills.is_empty()) else { break };
+            let (mut other, guesses) = self.execute(choices, given.clone(), wants_test, is_last);
+            pending.extend(other_guesses(&guesses, given.len()));
+            if !other.fills.is_empty() || progress(&other) > progress(&best) {
+                std::mem::swap(&mut best, &mut other);
+            }
+            best.steps += other.steps;
+            best.changes.append(&mut other.changes);
+        }
+        Attempt { is_certain: false, ..best }
+    }
+
+    /// Builds the inputs, executes one path, and hands `work` the execution, the inputs and the call. The error says why
+    /// the inputs cannot be built.
+    pub(super) fn with_run<T>(
+        &self,
+        choices: &Choices,
+        guesses: Vec<bool>,
+        work: impl FnOnce(&mut PathRun, &ScenarioInputs, Term) -> T,
+    ) -> Result<T, String> {
+        let inputs =
+            ScenarioInputs::new(self.names, self.catalog, choices, &self.samples, self.mocking.stubs_every_call);
+        let (act, recipe) = inputs.call(self.signature)?;
+        let context = ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache };
+        let goal = Goal::new(self.signature.function, self.body);
+        Ok(work(&mut executor::run_path(context, &inputs, &recipe, goal, guesses), &inputs, act))
     }
 
     /// Executes one path. Returns the attempt, whose `fills` are those that it still needs, and the path's guesses.
     fn execute(&self, choices: &Choices, guesses: Vec<bool>, wants_test: bool, is_last: bool) -> (Attempt, Vec<bool>) {
-        let inputs =
-            ScenarioInputs::new(self.names, self.catalog, choices, &self.samples, self.mocking.stubs_every_call);
-        let (act, recipe) = match inputs.call(self.signature) {
-            Ok(call) => call,
-            Err(reason) => {
-                let succeeds = Err(Obstacle::NoInputs.because(reason));
-                let (fills, points, changes) = Default::default();
-                return (
-                    Attempt {
-                        fills,
-                        points,
-                        succeeds,
-                        changes,
-                        mock_calls: 0,
-                        has_result: false,
-                        steps: 0,
-                        test: None,
-                    },
-                    guesses,
-                );
-            }
-        };
-        let context = ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache };
-        let mut run =
-            executor::run_path(context, &inputs, &recipe, Goal::new(self.signature.function, self.body), guesses);
-        let ending = self.ending(&run);
+        let executed = self.with_run(choices, guesses.clone(), |run, inputs, act| {
+            (self.attempt_of(run, inputs, choices, wants_test.then_some(act), is_last), run.guesses.clone())
+        });
+        executed.unwrap_or_else(|reason| (Attempt::without_inputs(reason), guesses))
+    }
+
+    /// The attempt that an execution amounts to. `act` is the call, if its test is wanted.
+    fn attempt_of(
+        &self,
+        run: &mut PathRun,
+        inputs: &ScenarioInputs,
+        choices: &Choices,
+        act: Option<Term>,
+        is_last: bool,
+    ) -> Attempt {
+        let wants_test = act.is_some();
+        let ending = self.ending(run);
         if let Some(route) = self.route.filter(|_| wants_test)
             && let Ok(Ending::Returns(results)) = &ending
         {
@@ -165,7 +229,7 @@ impl Subject<'_> {
         }
         let mut fills = if is_last {
             Choices::new()
-        } else if let Some(repair) = self.repair(&run, choices) {
+        } else if let Some(repair) = self.repair(run, choices) {
             Choices::from([repair])
         } else {
             let mut paging = paging_choices(&run.trace, &inputs.slots());
@@ -187,14 +251,12 @@ impl Subject<'_> {
             fills = self.telling_fields(&run.trace, &inputs.values(), choices);
         }
         let is_settled = fills.is_empty();
-        let test = ending
-            .as_ref()
-            .ok()
-            .filter(|_| wants_test && is_settled)
-            .and_then(|it| self.test(&mut run, &inputs, act, it));
-        let attempt = Attempt {
+        let test =
+            ending.as_ref().ok().zip(act).filter(|_| is_settled).and_then(|(it, act)| self.test(run, inputs, act, it));
+        Attempt {
+            is_certain: run.doubt.is_none() && !matches!(run.end, PathEnd::Lost(_)) && !self.has_unknown_error(run),
             changes: if is_settled && !wants_test {
-                self.changes(&run, &inputs, choices, ending.is_err())
+                self.changes(run, inputs, choices, ending.is_err())
             } else {
                 Vec::new()
             },
@@ -203,10 +265,9 @@ impl Subject<'_> {
             succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request()),
             mock_calls: run.trace.calls.len(),
             steps: run.steps + 10 * inputs.slots().len() as u32,
-            points: run.trace.points,
+            points: std::mem::take(&mut run.trace.points),
             test,
-        };
-        (attempt, run.guesses)
+        }
     }
 
     /// Whether the function under test has a `panic` of its own, which is part of its contract.
@@ -220,7 +281,17 @@ impl Subject<'_> {
         if self.names.semantics().typing.erased { trace.wiring_calls } else { 0 }
     }
 
-    fn ending(&self, run: &PathRun) -> Result<Ending, Reason> {
+    /// Whether it is not known if the function has returned an error.
+    pub(super) fn has_unknown_error(&self, run: &PathRun) -> bool {
+        let last = match &run.end {
+            PathEnd::Returns(Value { data: Data::Tuple(several), .. }) => several.last(),
+            PathEnd::Returns(value) => Some(value),
+            _ => None,
+        };
+        self.signature.subject.returns_error && last.is_none_or(|it| !it.data.is_absent() && !is_error(it))
+    }
+
+    pub(super) fn ending(&self, run: &PathRun) -> Result<Ending, Reason> {
         let unknown = |reason: &str| Err(Obstacle::UnknownPath.because(reason));
         let needs_stub = |call: &StubbedCall| call.is_used || self.mocking.stubs_every_call;
         if run.trace.calls[self.wiring_stubs(&run.trace)..].iter().any(|call| !call.is_by_subject && needs_stub(call)) {
@@ -230,7 +301,8 @@ impl Subject<'_> {
             (_, Some(path), _) => {
                 return Err(Obstacle::SideEffect.because(format!("it calls `{path}`, which reaches outside the test")));
             }
-            (_, _, Some(reason)) | (PathEnd::Lost(reason), ..) => return unknown(reason),
+            (_, _, Some(reason)) | (PathEnd::Lost(reason), ..) if self.recorder.is_none() => return unknown(reason),
+            (PathEnd::Lost(_), ..) => &Value::default(),
             (PathEnd::Fails(reason), ..) => return Err(Obstacle::NoInputs.because(reason)),
             // A writer takes the failure of a function without an error result for a panic.
             (PathEnd::Throws(_), ..)
@@ -245,12 +317,11 @@ impl Subject<'_> {
         let mut results = if let Data::Tuple(several) = &value.data { several.to_vec() } else { vec![value.clone()] };
         if self.signature.subject.returns_error {
             let error = results.pop().unwrap_or_default();
-            match error.data {
-                Data::Null => {}
-                Data::Error { .. } | Data::Object(_) | Data::Pointer(_) | Data::Foreign(_) => {
-                    return Ok(Ending::Fails(error));
-                }
-                _ => return unknown("whether it returns an error is not known"),
+            if is_error(&error) {
+                return Ok(Ending::Fails(error));
+            }
+            if !error.data.is_absent() && self.recorder.is_none() {
+                return unknown("whether it returns an error is not known");
             }
         }
         Ok(Ending::Returns(results))

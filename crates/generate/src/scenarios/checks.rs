@@ -270,6 +270,7 @@ pub fn is_telling(check: &Check) -> bool {
         Check::Called(call, _) => call.args.is_empty() || call.args.iter().any(|arg| arg.expected.is_known()),
         Check::Fails(Failure { ty, message, cause, .. }) => ty.is_some() || message.is_some() || cause.is_some(),
         Check::Returns(_) | Check::Replies(_) | Check::State(..) | Check::NotCalled(_) => true,
+        Check::Probe(_) => false,
     }
 }
 

@@ -6,6 +6,7 @@
 //!   attempt     executes one set of inputs                 returns a view, and has called `save`
 //!   checks      derives stubs and checks from that         verify(members).save(member)
 //!   expected    follows where each value came from         view.name() is the argument "Grace"
+//!   recording   fills in what only a run can tell          the slug is "a-short-text"
 //! naming      says what the function does on each path     saves the member
 //! assembly    declares and names the variables
 //! ```
@@ -25,6 +26,7 @@ mod naming;
 mod paging;
 mod paths;
 mod planned_test;
+mod recording;
 mod repairs;
 mod repetition;
 mod requests;
@@ -44,11 +46,14 @@ use lacuna_ir::{
 };
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::Resolver;
+pub use recording::{Recording, Recordings, recording_key};
 use rustc_hash::FxHashMap;
 pub use set_up::{SetUp, Supplied};
 
 use self::attempt::Subject;
 use self::paths::{Path, Paths};
+use self::planned_test::PlannedTest;
+use self::recording::Recorder;
 use self::requests::Route;
 use crate::executor::{Point, Subscription};
 use crate::existing::Existing;
@@ -63,6 +68,8 @@ pub struct Scenarios<'a> {
     index: &'a Index,
     existing: &'a Existing<'a>,
     catalog: Catalog,
+    /// What runs have shown, if the tests are being recorded.
+    recordings: Option<&'a Recordings>,
     set_ups: RefCell<FxHashMap<TypeKey, Option<Rc<SetUp>>>>,
 }
 
@@ -125,8 +132,19 @@ fn deciding(resolver: &Resolver, node: NodeKey) -> NodeKey {
 }
 
 impl<'a> Scenarios<'a> {
-    pub fn new(names: Names<'a>, index: &'a Index, existing: &'a Existing<'a>, shared: &Arc<Shared>) -> Self {
-        Scenarios { names, index, existing, catalog: Catalog::for_scenarios(shared), set_ups: RefCell::default() }
+    pub fn new(
+        names: Names<'a>,
+        index: &'a Index,
+        existing: &'a Existing<'a>,
+        shared: &Arc<Shared>,
+        recordings: Option<&'a Recordings>,
+    ) -> Self {
+        let catalog = Catalog::for_scenarios(shared, recordings.is_some());
+        Scenarios { names, index, existing, catalog, recordings, set_ups: RefCell::default() }
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.recordings.is_some()
     }
 
     /// Whether the function belongs to a class that is tested with mocks. All its tests are scenarios, so that they share
@@ -223,7 +241,9 @@ impl<'a> Scenarios<'a> {
         let body = function.to(resolver[function].body.ok_or(Obstacle::NotCallable.because("it has no body"))?);
         let (body, prefix) =
             route.and_then(Route::inner_handler).map_or((body, String::new()), |it| (it.0, it.1 + " "));
+        let recorder = self.recordings.map(Recorder::new);
         let subject = Subject {
+            recorder: recorder.as_ref(),
             route,
             body,
             names: self.names,
@@ -233,6 +253,17 @@ impl<'a> Scenarios<'a> {
             samples: Rc::default(),
         };
         let Paths { mut found, obstacle } = paths::of(&subject);
+        let plan_of = |test: PlannedTest, label: String| {
+            let PlannedTest { is_async, declares_exceptions, .. } = test;
+            let subject = lacuna_ir::Subject { is_async, declares_exceptions, ..signature.subject.clone() };
+            let scenario = assembly::scenario(self.names, test, set_up.as_deref());
+            let call = scenario.act.clone();
+            let rows = vec![Row { label, cells: Vec::new(), expects: Expectation::Scenario(Box::new(scenario)) }];
+            TestPlan { kind: wanted.kind, subject, topic: String::new(), call, columns: Vec::new(), rows }
+        };
+        for probe in recorder.iter().flat_map(|recorder| recorder.missing.take()) {
+            plan_set.add_probe(site, plan_of(probe, "probe".into()));
+        }
         let mut behaviours = naming::behaviours(self.names, function, &found);
         let valid = route.zip(found.first().filter(|main| main.succeeds));
         if let Some((path, behaviour)) = valid.and_then(|(route, valid)| route.invalid_request(self.names, valid)) {
@@ -257,36 +288,25 @@ impl<'a> Scenarios<'a> {
                 (Term::Request(_), Some(route)) if route.is_requested() => false,
                 (Term::Request(_), _) if wanted.kind == TestKind::Request || !prefix.is_empty() => true,
                 _ if wanted.kind == TestKind::Request => false,
+                _ if wanted.kind == TestKind::Basic => position == 0 && is_untested,
                 _ => self.is_wanted(function, &path, position == 0 && path.succeeds, is_untested, wanted),
             };
             if !is_wanted {
                 continue;
             }
             covered.wanted.extend(&path.new_points);
-            let subject = lacuna_ir::Subject {
-                is_async: path.test.is_async,
-                declares_exceptions: path.test.declares_exceptions,
-                ..signature.subject.clone()
-            };
             // The site of another path is the branch that leads to it, which is where `--verify` puts its mutants.
             let branch = path.new_points.first().filter(|_| position > 0).map(|point| point.node());
             let span = branch.map_or(site.span, |node| resolver.program.spans(file)[node.id]);
             let site = &TestSite { span, ..site.clone() };
-            let scenario = assembly::scenario(self.names, path.test, set_up.as_deref());
-            let is_routed = route.is_some() && matches!(scenario.act, Term::Request(_));
-            if !is_routed && self.existing.holds_scenario(&scenario) {
-                continue;
-            }
-            let call = scenario.act.clone();
             // A parameter that is left out of a request is an empty string to the search.
             let label =
                 if prefix.is_empty() { label } else { prefix.clone() + &label.replace(" is empty", " is missing") };
-            let rows = vec![Row { label, cells: Vec::new(), expects: Expectation::Scenario(Box::new(scenario)) }];
-            plan_set.add_plan(
-                site,
-                TestPlan { kind: wanted.kind, subject, topic: String::new(), call, columns: Vec::new(), rows },
-                None,
-            );
+            let plan = plan_of(path.test, label);
+            let is_routed = route.is_some() && matches!(plan.call, Term::Request(_));
+            if is_routed || plan.scenario().is_some_and(|scenario| !self.existing.holds_scenario(scenario)) {
+                plan_set.add_plan(site, plan, None);
+            }
         }
         match obstacle {
             Some(Reason { obstacle: Obstacle::NoInputs, .. })

@@ -9,6 +9,7 @@
 //! age 18, then 17                  succeeds at the limit, and then throws
 //! ```
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -21,6 +22,7 @@ use super::changes::Change;
 use super::checks::is_telling;
 use super::naming::has_unusual_input;
 use super::planned_test::PlannedTest;
+use super::recording::Completion;
 use crate::executor::Point;
 use crate::inputs::{Choice, Choices};
 use crate::verbs::{Verb, is_query};
@@ -31,6 +33,8 @@ const MAX_ATTEMPTS: usize = 64;
 const MAX_STEPS: u32 = 120_000;
 /// The greatest number of scenarios for one function.
 const MAX_TESTS: usize = 14;
+/// How many changed inputs are run for one function.
+const MAX_VARIANTS: usize = 16;
 
 /// A path that has a finished test.
 pub struct Path {
@@ -40,6 +44,8 @@ pub struct Path {
     /// All points of the function that the path covers.
     pub points: Vec<Point>,
     pub succeeds: bool,
+    /// Only a run has shown that the inputs take this path.
+    pub was_guessed: bool,
 }
 
 pub struct Paths {
@@ -50,6 +56,7 @@ pub struct Paths {
 }
 
 /// An attempt that is understood to its end, and the choices that lead to it.
+#[derive(Clone)]
 struct Candidate {
     choices: Choices,
     fills: Choices,
@@ -57,15 +64,14 @@ struct Candidate {
     succeeds: bool,
     mock_calls: usize,
     has_result: bool,
+    is_certain: bool,
+    /// One input was changed in the hope that a run takes another path. The points are those before the change.
+    is_variant: bool,
 }
 
 pub fn of(subject: &Subject) -> Paths {
     let (mut candidates, mut obstacle) = search(subject);
-    // A fallback after a failed call would look like the function's normal result, and close its gap.
-    let has_failure = |it: &Candidate| it.points.iter().any(|point| matches!(point, Point::Failed(_)));
-    if obstacle.is_some() && candidates.iter().all(|it| !it.succeeds || has_failure(it)) {
-        candidates.retain(|it| !it.succeeds);
-    }
+    let has_failure = |it: &Candidate| has_failed_call(&it.points);
     // The main path is the successful one that does the most.
     let work = |it: &Candidate| {
         let entered = it.points.iter().filter(|point| matches!(point, Point::Entered(_))).count();
@@ -75,25 +81,54 @@ pub fn of(subject: &Subject) -> Paths {
         candidates[..=main].rotate_right(1);
     }
     let can_fail = candidates.iter().any(|candidate| !candidate.succeeds);
+    let is_main_lost = obstacle.is_some() && candidates.iter().all(|it| !it.succeeds || has_failure(it));
+    let is_main_unsure = candidates.first().is_some_and(|main| !main.is_certain);
+    let mut pending: VecDeque<_> = candidates.into_iter().filter(|it| !(is_main_lost && it.succeeds)).collect();
     let mut found: Vec<Path> = Vec::new();
     let mut covered = FxHashSet::default();
-    for candidate in candidates {
-        if found.len() == MAX_TESTS || candidate.points.iter().all(|point| covered.contains(point)) {
+    let mut variants = Vec::new();
+    while let Some(candidate) = pending.pop_front().filter(|_| found.len() < MAX_TESTS) {
+        if !candidate.is_variant && candidate.points.iter().all(|point| covered.contains(point)) {
             continue;
         }
-        match finish(subject, candidate, found.first(), can_fail) {
-            Ok(mut path) => {
-                path.new_points.retain(|&point| covered.insert(point));
-                found.extend((!path.new_points.is_empty()).then_some(path));
+        let (base, is_variant) = (candidate.clone(), candidate.is_variant);
+        let Completion { attempt, was_guessed, variants: changes } = settle(subject, candidate);
+        for change in changes.into_iter().filter(|_| !is_variant) {
+            if variants.len() < MAX_VARIANTS && !variants.contains(&change) {
+                let choices = base.choices.clone().into_iter().chain([change.clone()]).collect();
+                pending.push_back(Candidate { choices, is_variant: true, ..base.clone() });
+                variants.push(change);
             }
+        }
+        match finish(subject, attempt, found.first().filter(|main| main.succeeds), can_fail) {
+            Ok(mut path) => {
+                path.was_guessed = was_guessed;
+                let is_main = path.succeeds && !has_failed_call(&path.points) && found.iter().all(|it| !it.succeeds);
+                path.new_points.retain(|&point| covered.insert(point) || is_main);
+                found.extend((!path.new_points.is_empty()).then_some(path));
+                found.rotate_right(usize::from(is_main));
+            }
+            Err(_) if is_variant => {}
             Err((reason, true)) => obstacle = Some(reason),
+            Err((reason, false)) if is_main_unsure && found.is_empty() && base.choices.is_empty() => {
+                obstacle = Some(reason)
+            }
             Err((reason, false)) => drop(obstacle.get_or_insert(reason)),
         }
+    }
+    // A fallback after a failed call would look like the function's normal result, and close its gap. So would the
+    // rejection of an input that was only made up.
+    if is_main_unsure && found.iter().all(|path| !path.succeeds || has_failed_call(&path.points)) {
+        found.retain(|path| !path.succeeds && !path.was_guessed);
     }
     let mut is_shown = found.iter().map(|path| shows_its_branch(path, &found)).collect_vec().into_iter();
     found.retain(|_| is_shown.next() == Some(true));
     let succeeds = found.iter().any(|path| path.succeeds);
     Paths { found, obstacle: obstacle.filter(|_| !succeeds) }
+}
+
+fn has_failed_call(points: &[Point]) -> bool {
+    points.iter().any(|point| matches!(point, Point::Failed(_)))
 }
 
 /// Whether a path's test can tell that the code took its branch. It cannot if the nearest path that takes the other
@@ -116,7 +151,7 @@ fn shows_its_branch(path: &Path, all: &[Path]) -> bool {
         Point::Entered(_) => !path.new_points.iter().any(|point| matches!(point, Point::Decision(..))),
         // One failure that the code swallows stands for the others that end alike.
         Point::Failed(_) => {
-            let has_failure = |other: &&Path| other.points.iter().any(|point| matches!(point, Point::Failed(_)));
+            let has_failure = |other: &&Path| has_failed_call(&other.points);
             let mut earlier = all.iter().take_while(|other| !std::ptr::eq(*other, path)).filter(has_failure);
             earlier.all(|other| !other.succeeds || outline(&other.test) != outline(&path.test))
         }
@@ -140,7 +175,9 @@ fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut obstacle: Option<(usize, Reason)> = None;
     let mut reasons = Vec::new();
-    let (mut seen, mut covered) = (FxHashSet::default(), FxHashSet::default());
+    let mut seen = FxHashSet::default();
+    // Whether a point is covered for certain. An attempt that needs a run must not displace one that does not.
+    let mut covered: FxHashMap<Point, bool> = FxHashMap::default();
     let mut tried: FxHashMap<_, Vec<Choice>> = FxHashMap::default();
     let mut pending = vec![((true, 0), Choices::new(), Choices::new())];
     let mut steps = 0;
@@ -149,20 +186,29 @@ fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
             break;
         };
         let (_, choices, fills) = pending.remove(next);
-        let Attempt { fills, points: all_points, succeeds, changes, mock_calls, has_result, steps: own_steps, .. } =
-            subject.attempt(&choices, fills, false);
+        let Attempt {
+            fills,
+            points: all_points,
+            succeeds,
+            changes,
+            mock_calls,
+            has_result,
+            is_certain,
+            steps: own_steps,
+            ..
+        } = subject.attempt(&choices, fills, false);
         steps += own_steps;
-        let points = all_points.iter().copied().filter(|point| subject.owns(point.node())).collect_vec();
+        let points = subject.own_points(&all_points);
         let has_success = candidates.iter().any(|candidate| candidate.succeeds);
         // Until the call has succeeded once, getting further in other code is progress too.
         let counted = if has_success { &points } else { &all_points };
         let mut is_progress = counted.iter().filter(|&&point| seen.insert(point)).count() > 0;
-        let is_uncovered = points.iter().any(|point| !covered.contains(point));
+        let is_uncovered = points.iter().any(|point| covered.get(point).is_none_or(|&certain| is_certain && !certain));
         let rank = points.len();
         match succeeds {
             Ok(succeeds) if is_uncovered || (succeeds && !has_success) => {
                 is_progress = true;
-                covered.extend(points.iter().copied());
+                points.iter().for_each(|&point| *covered.entry(point).or_default() |= is_certain);
                 candidates.push(Candidate {
                     choices: choices.clone(),
                     fills: fills.clone(),
@@ -170,6 +216,8 @@ fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
                     succeeds,
                     mock_calls,
                     has_result,
+                    is_certain,
+                    is_variant: false,
                 });
             }
             Ok(_) => {}
@@ -202,46 +250,51 @@ fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
     (candidates, obstacle.map(|(_, reason)| reason))
 }
 
-/// Plans the test of a candidate. The error says why there is none, and whether the call succeeds nonetheless.
-fn finish(
-    subject: &Subject,
-    candidate: Candidate,
-    main: Option<&Path>,
-    can_fail: bool,
-) -> Result<Path, (Reason, bool)> {
-    let own_points =
-        |attempt: &Attempt| attempt.points.iter().copied().filter(|point| subject.owns(point.node())).collect_vec();
+/// Plans the test of a candidate with the fewest unusual inputs, and completes it from its run if there is a recorder.
+fn settle(subject: &Subject, candidate: Candidate) -> Completion {
+    let is_alike = |attempt: &Attempt| {
+        attempt.succeeds == Ok(candidate.succeeds) && subject.own_points(&attempt.points) == candidate.points
+    };
     // A reader assumes that every unusual input matters, so drop each choice that the path does not depend on.
-    let mut choices = candidate.choices;
-    for slot in choices.keys().copied().collect_vec() {
+    let mut choices = candidate.choices.clone();
+    for slot in candidate.choices.keys().filter(|_| !candidate.is_variant) {
         let mut fewer = choices.clone();
-        fewer.remove(&slot);
-        if !fewer.is_empty() {
-            let attempt = subject.attempt(&fewer, candidate.fills.clone(), false);
-            if attempt.succeeds == Ok(candidate.succeeds) && own_points(&attempt) == candidate.points {
-                choices = fewer;
-            }
+        fewer.remove(slot);
+        if !fewer.is_empty() && is_alike(&subject.attempt(&fewer, candidate.fills.clone(), false)) {
+            choices = fewer;
         }
     }
     // The search has used up the best-reading values on inputs that this test lacks. Start afresh, unless a choice has
     // copied one of those values.
-    let mut attempt = Subject { samples: Rc::default(), ..subject.clone() }.attempt(&choices, Choices::new(), true);
-    if attempt.succeeds != Ok(candidate.succeeds) || own_points(&attempt) != candidate.points {
-        attempt = subject.attempt(&choices, Choices::new(), true);
+    let mut planner = Subject { samples: Rc::default(), ..subject.clone() };
+    let mut attempt = planner.attempt(&choices, Choices::new(), true);
+    if !is_alike(&attempt) && !candidate.is_variant {
+        planner = subject.clone();
+        attempt = planner.attempt(&choices, Choices::new(), true);
     }
     // An id that was only added for the reader changes the path of code that compares whole objects.
-    if attempt.succeeds == Ok(!candidate.succeeds) {
-        attempt = subject.attempt_exactly(&choices, candidate.fills);
+    if attempt.succeeds == Ok(!candidate.succeeds) && !candidate.is_variant {
+        attempt = planner.attempt_exactly(&choices, candidate.fills.clone());
     }
     // A body was filled in for a request that cannot be sent. The direct call needs only the fields that the code reads.
     if subject.route.is_some() && attempt.test.as_ref().is_some_and(|test| !matches!(test.act, Term::Request(_))) {
-        let direct = Subject { samples: Rc::default(), route: None, ..subject.clone() };
-        let direct = direct.attempt(&choices, Choices::new(), true);
+        let caller = Subject { samples: Rc::default(), route: None, ..subject.clone() };
+        let direct = caller.attempt(&choices, Choices::new(), true);
         if direct.succeeds == attempt.succeeds && direct.points == attempt.points {
-            attempt = direct;
+            (planner, attempt) = (caller, direct);
         }
     }
-    let new_points = own_points(&attempt);
+    match subject.recorder.filter(|_| attempt.succeeds.is_ok()) {
+        Some(recorder) => {
+            planner.completed(recorder, &attempt.fills.clone().into_iter().chain(choices).collect(), attempt)
+        }
+        None => Completion { attempt, was_guessed: false, variants: Vec::new() },
+    }
+}
+
+/// Turns a settled attempt into a path. The error says why it has no test, and whether the call succeeds nonetheless.
+fn finish(subject: &Subject, attempt: Attempt, main: Option<&Path>, can_fail: bool) -> Result<Path, (Reason, bool)> {
+    let new_points = subject.own_points(&attempt.points);
     let succeeds = attempt.succeeds.map_err(|reason| (reason, false))?;
     let mut test = attempt
         .test
@@ -268,7 +321,7 @@ fn finish(
         }
         test.checks.insert(0, Check::Returns(Vec::new()));
     }
-    Ok(Path { test, points: new_points.clone(), new_points, succeeds })
+    Ok(Path { test, points: new_points.clone(), new_points, succeeds, was_guessed: false })
 }
 
 /// The first command that the main path gives a mock and that `test` does not.

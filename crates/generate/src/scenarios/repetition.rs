@@ -10,7 +10,7 @@ pub fn drop_repeated_objects(checks: &mut [Check]) {
             Check::Returns(results) => results.iter_mut().for_each(|result| visit(result, false, &mut seen)),
             Check::State(_, state) => visit(state, false, &mut seen),
             Check::Called(call, _) => call.args.iter_mut().for_each(|arg| visit(&mut arg.expected, false, &mut seen)),
-            Check::Fails(_) | Check::Replies(_) | Check::NotCalled(_) => {}
+            Check::Fails(_) | Check::Replies(_) | Check::NotCalled(_) | Check::Probe(_) => {}
         }
     }
 }

@@ -1,11 +1,15 @@
 //! The Go code for probes and mutants, and the library calls that are unsafe to run.
 
+mod schemata;
+
 use std::path::{Path, PathBuf};
 
 use lacuna_language::probing::{Probe, Probing, SideEffect};
 
 pub static PROBING: Probing = Probing {
     support,
+    statement,
+    schemata: &schemata::SCHEMATA,
     outside_world: &[
         "os.",
         "os/exec.",
@@ -62,11 +66,11 @@ fn side_effect(path: &str) -> Option<SideEffect> {
     }
 }
 
-pub fn statement(Probe { number, call, subject }: Probe, t: &str) -> String {
+pub fn statement(Probe { number, call, subject, watched }: Probe, t: &str) -> String {
     let gives_nothing = subject.results.is_empty() && !subject.returns_error;
     let seen = if gives_nothing { format!("{call}; lacunaSee()") } else { format!("lacunaSee({call})") };
     format!(
-        "lacunaProbe({t}, {number}, {}, func(lacunaSee func(...interface{{}})) {{ {seen} }})\n",
+        "lacunaProbe({t}, {number}, {}, func(lacunaSee func(...interface{{}})) {{ {seen} }}, []interface{{}}{{{watched}}})\n",
         subject.returns_error
     )
 }

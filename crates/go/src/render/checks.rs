@@ -40,7 +40,9 @@ impl TestRenderer<'_> {
         let call = self.terms.term(call, UNTYPED)?;
         let ignored = vec!["_".to_owned(); subject.results.len()];
         let statements = match row_group.check {
-            RowCheck::Probe(number) => probing::statement(Probe { number, call: &call, subject }, &self.terms.scope.t),
+            RowCheck::Probe(number) => {
+                probing::statement(Probe { number, call: &call, subject, watched: "" }, &self.terms.scope.t)
+            }
             RowCheck::Rejects(Rejection::Throws(_) | Rejection::Says(_)) => self.panics(subject, &call, true)?,
             RowCheck::Rejects(_) if let Some(field) = self.validated_field(row_group.plan) => {
                 self.assignment(subject, &ignored, true, &call) + &self.blames_field(subject, field)?

@@ -88,6 +88,10 @@ impl Renderer for TestRenderer<'_> {
         self.terms.scope = Scope { names, t: within.parameter.to_string(), ..Scope::default() };
     }
 
+    fn value(&mut self, value: &lacuna_ir::Term) -> Result<String, String> {
+        self.terms.term(value, super::terms::UNTYPED)
+    }
+
     fn statement(&mut self, row_group: &RowGroup) -> RenderResult {
         self.terms.scope.checked = Some(row_group.plan.subject.symbol().replace('%', "%%"));
         let wanted = self.wanted(row_group, row_group.rows[0])?;

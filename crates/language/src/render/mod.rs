@@ -23,7 +23,7 @@ pub use file::TestFile;
 pub use format::Format;
 pub use insertion_points::{Additions, Group, InsertionPoint};
 use lacuna_ir::scenario::Scenario;
-use lacuna_ir::{TestKind, TestPlan, WrittenTest};
+use lacuna_ir::{Term, TestKind, TestPlan, WrittenTest};
 pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
 pub use names::{Names, identifier_words};
@@ -74,6 +74,9 @@ pub trait Renderer: Clone {
     /// Renders the call and the check of a row group with one row, without a test around them.
     fn statement(&mut self, row_group: &RowGroup) -> RenderResult;
 
+    /// Renders a value in a place that says nothing about its type.
+    fn value(&mut self, value: &Term) -> RenderResult;
+
     /// Splits a plan into row groups, each of which becomes one test.
     fn row_groups<'p>(&self, plan: &'p TestPlan) -> Vec<RowGroup<'p>> {
         RowGroup::all_of(plan)
@@ -87,6 +90,9 @@ pub trait Renderer: Clone {
 pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -> Written {
     if let Work::Checks(plans, within) = work {
         return write_checks(renderer, file, plans, within);
+    }
+    if let Work::Values(plans, offsets) = work {
+        return write_values(renderer, file, plans, offsets);
     }
     let mut code = Additions::default();
     let mut tests = Vec::new();
@@ -150,6 +156,22 @@ fn write_checks(
         }
         Err(reason) => Written { edit: None, declined: vec![(0, reason)] },
     }
+}
+
+fn write_values(mut renderer: impl Renderer, mut file: TestFile, plans: &[PlacedPlan], offsets: &[u32]) -> Written {
+    let mut declined = Vec::new();
+    for (position, (placed, &offset)) in plans.iter().zip(offsets).enumerate() {
+        let mut attempt = renderer.clone();
+        match attempt.value(&placed.plan.call) {
+            Ok(code) => {
+                file.insert(offset, &code);
+                renderer = attempt;
+            }
+            Err(reason) => declined.push((position, reason)),
+        }
+    }
+    renderer.finish(&mut file, Additions::default());
+    Written { edit: Some(file.into_edit(Vec::new())), declined }
 }
 
 /// Returns the error that declines a plan because the language has no way to write a value. `what` describes the value,

@@ -88,7 +88,7 @@ impl<'p> RowGroup<'p> {
 
     pub fn probe<'a>(&'a self, call: &'a str) -> Option<Probe<'a>> {
         if let RowCheck::Probe(number) = self.check {
-            Some(Probe { number, call, subject: &self.plan.subject })
+            Some(Probe { number, call, subject: &self.plan.subject, watched: "" })
         } else {
             None
         }

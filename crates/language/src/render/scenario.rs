@@ -23,6 +23,9 @@ pub trait ScenarioSpelling {
     /// is expected to fail, the statements catch the error.
     fn act(&mut self, scenario: &Scenario) -> Result<(String, Vec<String>), String>;
 
+    /// Makes the call in a probe, which prints its outcome and the `watched` variables.
+    fn probe(&mut self, watched: &[usize]) -> RenderResult;
+
     /// Checks what [`ScenarioSpelling::act`] has not checked about the error.
     fn failure(&mut self, failure: &scenario::Failure) -> RenderResult;
 
@@ -93,7 +96,10 @@ pub enum Assertion<'a> {
 pub fn test_body<S: ScenarioSpelling>(spelling: &mut S, scenario: &Scenario) -> RenderResult {
     scenario.clean_up.iter().try_for_each(|call| spelling.clean_up(call))?;
     let arrange = scenario.arrange.iter().map(|step| spelling.arrangement(step)).collect::<RenderResult>()?;
-    let (act, results) = spelling.act(scenario)?;
+    let (act, results) = match scenario.watched() {
+        Some(watched) => (spelling.probe(watched)?, Vec::new()),
+        None => spelling.act(scenario)?,
+    };
     let mut checks = String::new();
     for check in &scenario.checks {
         checks += &match check {
@@ -105,6 +111,7 @@ pub fn test_body<S: ScenarioSpelling>(spelling: &mut S, scenario: &Scenario) -> 
             scenario::Check::State(variable, expected) => spelling.expectation(&spelling.variable(*variable), expected),
             scenario::Check::Called(call, times) => spelling.verification(&with_result(call, results.first()), *times),
             scenario::Check::NotCalled(call) => spelling.verification(call, 0),
+            scenario::Check::Probe(_) => Ok(String::new()),
         }?;
     }
     if scenario.is_pinned && !checks.is_empty() {

@@ -11,13 +11,15 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
-use lacuna_engine::{Pending, Snapshot};
+use lacuna_engine::{Plans, Recordings, Snapshot};
 use lacuna_ir::{GenerationRequest, LeftOut, Share, Target, TestKind};
 use lacuna_language::toolchain::OfflineWork;
 use serde::Serialize;
 
 use crate::Show;
+use crate::generate::{Proof, prove};
 use crate::improve::fixer::Fixer;
+use crate::record::scenarios;
 use crate::runner::{self, Control, Overlay, Stopped, Unrunnable};
 use crate::session::RunSession;
 use crate::session::gaps::Gaps;
@@ -25,13 +27,12 @@ use crate::session::mutation::{Mutation, MutationScore, Tier};
 use crate::session::scope::Scope;
 use crate::session::suite::Suite;
 use crate::validate::{Coverage, Receipt};
-use crate::verify::generate::{RunOptions, record_and_verify};
 use crate::verify::trial::WrittenPlans;
 
 /// The loop stops once a round gains fewer percentage points than this, in both coverage and kill rate.
 const MIN_GAIN: f64 = 2.0;
 const SPARE_TIME: Duration = Duration::from_secs(3);
-const KINDS: [TestKind; 3] = [TestKind::Basic, TestKind::Branch, TestKind::Mutant];
+const KINDS: [TestKind; 2] = [TestKind::Branch, TestKind::Mutant];
 
 pub struct ImproveOptions {
     pub loops: usize,
@@ -230,16 +231,14 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
             }
             self.gain.loops += 1;
             self.session.scratch_build.control.tell(format!("Loop {}: planning tests", self.gain.loops));
-            let (earlier, plans) = (self.gain.after.clone(), self.new_plans()?);
+            let earlier = self.gain.after.clone();
             self.session.expect_runs_like(self.suite.run.finished.time);
-            let run_options = RunOptions { records: true, verifies: true, is_quick: false };
             // Time is reserved for a last run of the whole suite, which verified tests must pass before they are kept.
             let reserve = self.suite.run.finished.time * 2 + SPARE_TIME;
             let work = |session: &mut RunSession| {
-                (
-                    record_and_verify(session, plans, run_options, &mut self.left_out),
-                    session.scratch_build.control.check(),
-                )
+                let proven = new_plans(session, &self.scope, &mut self.tried)
+                    .and_then(|plans| prove(session, plans, Proof::KillsIfPossible, &mut self.left_out));
+                (proven, session.scratch_build.control.check())
             };
             let (proven, in_time) = self.session.with_time_share(|left| left.saturating_sub(reserve), work);
             let (verified, _) = proven?;
@@ -257,13 +256,6 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
                 return Ok("the last loop gained under 2 points");
             }
         }
-    }
-
-    fn new_plans(&mut self) -> Result<Vec<Pending>> {
-        let kinds = TestKind::DEFAULT.into_iter().chain(KINDS).collect();
-        let plans =
-            self.session.now.plan(&GenerationRequest { targets: self.scope.targets.clone(), kinds, drafts: true })?;
-        Ok(plans.pending.iter().filter_map(|plan| plan.with_rows(|row| self.tried.insert(plan.row_key(row)))).collect())
     }
 
     /// Keeps the verified test files and measures again. Returns `None` on success. If the files break the suite, none
@@ -306,6 +298,20 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
     pub fn has_met_target(&self) -> bool {
         self.options.coverage_target.is_some_and(|target| self.gain.after.meets(target))
     }
+}
+
+/// Plans and records the tests for the scope's gaps, without those that are among `tried`.
+fn new_plans(session: &mut RunSession, scope: &Scope, tried: &mut HashSet<String>) -> Result<Plans> {
+    let kinds = TestKind::DEFAULT.into_iter().chain(KINDS).collect();
+    let request = GenerationRequest { targets: scope.targets.clone(), kinds, drafts: true };
+    let mut plans = session.now.plan(&request, Some(&Recordings::default()))?;
+    // An earlier loop has seen all that a run of the same function can show.
+    plans.probes.retain(|probe| !tried.contains(&format!("{:?}", probe.origins)));
+    tried.extend(plans.probes.iter().map(|probe| format!("{:?}", probe.origins)));
+    session.scratch_build.runs_left = if plans.probes.is_empty() { 5 } else { 7 };
+    scenarios::record(session, &request, &mut plans)?;
+    plans.pending = plans.pending.iter().filter_map(|it| it.with_rows(|row| tried.insert(it.row_key(row)))).collect();
+    Ok(plans)
 }
 
 impl Figures {

@@ -36,6 +36,10 @@ pub struct ScratchBuild<'b> {
     /// How long one command may take. Callers shorten it once they know how long a run should take.
     pub time_limit: Duration,
     pub steps: Vec<Step>,
+    /// How many more test runs the current work expects, from which progress messages estimate the time that is left.
+    pub runs_left: usize,
+    /// The time that each test run has taken.
+    run_times: Vec<Duration>,
     /// Words such as `NAME=value` that are put before every command, and not shown in its [`Step`].
     pub variables: Vec<String>,
     // Fields drop in order, so the sandbox ends before the copy is deleted.
@@ -86,6 +90,8 @@ impl<'b> ScratchBuild<'b> {
             control,
             time_limit,
             steps: Vec::new(),
+            runs_left: 0,
+            run_times: Vec::new(),
             variables: Vec::new(),
             confined: None,
             has_run_tests: false,
@@ -177,7 +183,10 @@ impl<'b> ScratchBuild<'b> {
     /// Runs a command in the copy of the build's folder. Paths of the work tree in the command are rewritten to the
     /// copy, and paths of the copy in the output are rewritten back. `purpose` is shown as progress.
     pub fn execute(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
-        self.control.tell(purpose);
+        self.control.tell(match self.time_left() {
+            Some(time) => format!("{purpose} (about {} s left)", time.as_secs().max(1)),
+            None => purpose.into(),
+        });
         let redirected = command.iter().map(|word| self.scratch.redirect(word));
         let in_copy = self.variables.iter().cloned().chain(redirected).collect_vec();
         let folder = self.scratch.inside(&self.build.folder);
@@ -196,6 +205,13 @@ impl<'b> ScratchBuild<'b> {
         self.control.tell(purpose);
         let finished = process::run(&command, folder, Place::Host { input }, self.time_limit, &self.control)?;
         Ok(self.note(purpose, command, false, finished))
+    }
+
+    /// The time that the expected runs will take if they are like the earlier ones, or until the deadline if that is less.
+    fn time_left(&self) -> Option<Duration> {
+        let typical = self.run_times.iter().copied().sorted().nth(self.run_times.len() / 2);
+        let expected = typical.filter(|_| self.runs_left > 0).map(|time| time * self.runs_left as u32)?;
+        Some(self.control.time_left().map_or(expected, |left| left.min(expected)))
     }
 
     fn note(&mut self, purpose: &str, command: Vec<String>, sandboxed: bool, mut finished: Finished) -> Finished {
@@ -219,6 +235,8 @@ impl<'b> ScratchBuild<'b> {
             self.scratch.put(&self.scratch.outside(&path), None)?;
         }
         let finished = self.execute(purpose, toolchain.test(run))?;
+        self.run_times.push(finished.time);
+        self.runs_left = self.runs_left.saturating_sub(1);
         let read = |path: &PathBuf| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
         let texts = match toolchain.result_files().is_empty() {
             true => vec![finished.output.clone()],
@@ -315,7 +333,9 @@ impl<'b> ScratchBuild<'b> {
         relative.map(|path| path.to_string_lossy().replace('\\', "/")).unwrap_or(unit)
     }
 
+    /// A tool's text without colour codes, and with the work tree's paths in place of the copy's.
     fn translate(&self, text: &str) -> String {
+        let text = anstream::adapter::strip_str(text).to_string();
         let [copy, original] = [&self.scratch.root, &self.scratch.original].map(|path| path.to_string_lossy());
         text.replace(&*copy, &original).replace(&copy.replace('\\', "/"), &original)
     }

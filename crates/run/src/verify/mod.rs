@@ -1,14 +1,9 @@
 //! Verifies new tests: keeps only those that compile, pass twice, and kill a mutant of the code that they were written
 //! for.
 //!
-//! For example, a boundary test for `quantity >= 10` is kept only if it fails once that comparison is negated. The
-//! modules here also record expected values, and strengthen a weak test.
+//! For example, a boundary test for `quantity >= 10` is kept only if it fails once that comparison is negated.
 
-pub mod environment;
-pub mod generate;
 pub mod outdated;
-pub mod record;
-pub mod strengthen;
 pub mod trial;
 
 use std::collections::{BTreeSet, HashSet};
@@ -17,17 +12,19 @@ use anyhow::Result;
 use itertools::Itertools;
 use lacuna_engine::{Certainty, Pending};
 use lacuna_ir::text::Span;
-use lacuna_ir::{LeftOut, MutantEdit, Obstacle, TestId, Verdict};
+use lacuna_ir::{LeftOut, MutantEdit, Obstacle, TestId, TestKind, Verdict};
+use lacuna_language::schemata::Effect;
 use lacuna_language::toolchain::Run;
 
 use crate::runner::{Stopped, TestRun};
 use crate::session::RunSession;
 use crate::session::blame::blamed_lines;
+use crate::session::mutation::schemata::{self, Tests, Trial, TrialOutcome};
 use crate::session::suite::headline;
 use crate::verify::trial::{Kind, WrittenPlans, run_plans};
 
-/// How many mutants one test is run against. If it kills none of them, the test is dropped.
-const MAX_MUTANTS: usize = 4;
+/// How many mutants one test is run against in builds of their own. If it kills none of them, the test is dropped.
+const MAX_OWN_BUILDS: usize = 4;
 
 /// A new test that has passed, and has yet to kill a mutant.
 struct Candidate {
@@ -35,6 +32,7 @@ struct Candidate {
     test: TestId,
     /// The mutants that the test has not been run against, as positions in [`Mutants::all`].
     untried: Vec<usize>,
+    /// The test has run with a mutant, or may yet.
     has_mutants: bool,
     is_proven: bool,
 }
@@ -49,22 +47,30 @@ struct Mutants {
 }
 
 /// Returns the plans whose tests are verified, and adds the others to `left` with the reason. `plans` must hold no
-/// drafts. If time runs out, the plans verified so far are returned.
-pub fn verify(session: &mut RunSession, plans: Vec<Pending>, left: &mut Vec<LeftOut>) -> Result<Vec<Pending>> {
+/// drafts. If time runs out, the plans verified so far are returned. With `keeps_untried`, a test that passes is kept if
+/// its code has no mutant at all.
+pub fn verify(
+    session: &mut RunSession,
+    plans: Vec<Pending>,
+    keeps_untried: bool,
+    left: &mut Vec<LeftOut>,
+) -> Result<Vec<Pending>> {
     let plans = plans.iter().flat_map(Pending::split).collect();
-    let plans = passing(session, plans, "Running the new tests", left)?;
-    let plans = passing(session, plans, "Running the new tests again", left)?;
+    let plans = passing(session, plans, "", left)?;
 
     let written_plans = WrittenPlans::of(session, plans.clone())?;
     let (mut candidates, mut mutants) = prepare(session, &plans, &written_plans)?;
-    let is_cut_short = match run_against_mutants(session, &written_plans, &mut candidates, &mut mutants) {
+    let tried = run_switched(session, &written_plans, &mut candidates, &mutants)
+        .and_then(|()| run_against_mutants(session, &written_plans, &mut candidates, &mut mutants));
+    let is_cut_short = match tried {
         Err(error) if Stopped::is_out_of_time(&error) => true,
         done => done.map(|()| false)?,
     };
-    let (count, mut kept) = (plans.len(), Vec::new());
+    let mut kept = Vec::new();
     for (position, plan) in plans.into_iter().enumerate() {
         match candidates.iter().find(|candidate| candidate.plan == position && !candidate.is_proven) {
             None => kept.push(plan),
+            Some(it) if !it.has_mutants && keeps_untried => kept.push(plan),
             Some(it) if !it.has_mutants => {
                 left.extend(plan.left_out(Obstacle::NotVerified.because("no fault could be put in to try its test")))
             }
@@ -76,9 +82,9 @@ pub fn verify(session: &mut RunSession, plans: Vec<Pending>, left: &mut Vec<Left
             )),
         }
     }
-    // Without the dropped tests the files have other imports, so the rest are compiled and run once more.
-    if kept.len() < count && !is_cut_short {
-        match passing(session, kept.clone(), "Running the tests that are kept", left) {
+    // The second run comes last, since without the dropped tests the files have other imports.
+    if !is_cut_short {
+        match passing(session, kept.clone(), " again", left) {
             Err(error) if Stopped::is_out_of_time(&error) => {}
             confirmed => kept = confirmed?,
         }
@@ -87,13 +93,15 @@ pub fn verify(session: &mut RunSession, plans: Vec<Pending>, left: &mut Vec<Left
 }
 
 /// Runs the plans' tests, and returns the plans that compile and pass. The others go to `left` with the reason.
+/// `suffix` ends the progress message.
 pub fn passing(
     session: &mut RunSession,
     plans: Vec<Pending>,
-    purpose: &str,
+    suffix: &str,
     left: &mut Vec<LeftOut>,
 ) -> Result<Vec<Pending>> {
     let mut kept = Vec::new();
+    let purpose = &format!("Running {} new tests{suffix}", plans.len());
     for (tried, plan) in run_plans(session, &plans, Kind::Tests, purpose)?.into_iter().zip(plans) {
         let rejection =
             tried.map(|results| results.into_iter().find(|it| it.verdict != Verdict::Passed || it.was_retried));
@@ -124,7 +132,7 @@ fn prepare(session: &RunSession, plans: &[Pending], written_plans: &WrittenPlans
                 all.len() - 1
             })
         };
-        let untried = ranked.map(|(_, mutant)| number(mutant)).unique().take(MAX_MUTANTS).collect_vec();
+        let untried = ranked.map(|(_, mutant)| number(mutant)).unique().collect_vec();
         candidates.push(Candidate {
             plan: *plan,
             test: test.clone(),
@@ -139,11 +147,57 @@ fn prepare(session: &RunSession, plans: &[Pending], written_plans: &WrittenPlans
         candidates.iter().positions(|candidate| tests.iter().any(|test| is_in(&candidate.test, test))).collect()
     };
     let reaching = written_plans.after.tests_reaching(&places, Certainty::Likely)?;
-    let reached_by = reaching.into_iter().map(|tests| tests.map(among_candidates)).collect();
+    // A limit in an annotation lies in no function, and matters only to the tests that are written for it.
+    let of_limit =
+        |mutant: usize| candidates.iter().positions(|candidate| candidate.untried.contains(&mutant)).collect();
+    let is_limit = |mutant: usize| {
+        let mut own = candidates.iter().filter(|candidate| candidate.untried.contains(&mutant));
+        own.all(|candidate| plans[candidate.plan].plan.kind == TestKind::Boundary)
+    };
+    let reached = |(mutant, tests): (usize, Option<Vec<TestId>>)| {
+        tests.map(among_candidates).or_else(|| is_limit(mutant).then(|| of_limit(mutant)))
+    };
+    let reached_by = reaching.into_iter().enumerate().map(reached).collect();
     Ok((candidates, Mutants { all, reached_by, batch_limit: usize::MAX }))
 }
 
-/// Runs the candidates against their mutants. A build takes seconds to start, so several mutants share a run as long as
+/// Runs the candidates against all their mutants that can share one build. Each keeps the first of the others.
+fn run_switched(
+    session: &mut RunSession,
+    written_plans: &WrittenPlans,
+    candidates: &mut [Candidate],
+    mutants: &Mutants,
+) -> Result<()> {
+    let by_mutant =
+        candidates.iter().enumerate().flat_map(|(at, it)| it.untried.iter().map(move |&mutant| (mutant, at)));
+    let by_mutant = by_mutant.into_group_map().into_iter().sorted().collect_vec();
+    let trials = by_mutant.iter().map(|(mutant, own)| Trial {
+        mutant: &mutants.all[*mutant],
+        tests: own.iter().map(|&at| &candidates[at].test).collect(),
+    });
+    let tests = Tests { files: &written_plans.files, snapshot: &written_plans.after, stops_at_first_kill: false };
+    let outcomes = schemata::run(session, &tests, &trials.collect_vec())?;
+    let mut has_run = vec![false; candidates.len()];
+    for ((mutant, own), outcome) in by_mutant.into_iter().zip(outcomes) {
+        let effects = match outcome {
+            TrialOutcome::Ran(effects) => effects,
+            TrialOutcome::DoesNotCompile => vec![None; own.len()],
+            TrialOutcome::NeedsOwnBuild => continue,
+        };
+        for (at, effect) in own.into_iter().zip(effects).filter(|(_, effect)| *effect != Some(Effect::Unknown)) {
+            candidates[at].is_proven |= effect == Some(Effect::Killed);
+            candidates[at].untried.retain(|&other| other != mutant);
+            has_run[at] |= effect.is_some();
+        }
+    }
+    for (candidate, has_run) in candidates.iter_mut().zip(has_run) {
+        candidate.untried.truncate(MAX_OWN_BUILDS);
+        candidate.has_mutants = has_run || !candidate.untried.is_empty();
+    }
+    Ok(())
+}
+
+/// Runs the candidates against their remaining mutants. A build takes seconds to start, so several mutants share a run as long as
 /// each test in the run reaches only the mutant that it is meant to kill.
 fn run_against_mutants(
     session: &mut RunSession,
@@ -157,6 +211,7 @@ fn run_against_mutants(
         if batch.is_empty() {
             return Ok(());
         }
+        session.scratch_build.runs_left += 1;
         let broken = session.with_mutants(&batch.iter().map(|(mutant, _)| &mutants.all[*mutant]).collect_vec());
         session.lay(&written_plans.files.clone().into_iter().chain(broken.clone()).collect())?;
         let tests = batch.iter().flat_map(|(_, tests)| tests).map(|&test| candidates[test].test.clone()).collect_vec();

@@ -2,6 +2,7 @@
 //! others run again.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
@@ -57,8 +58,11 @@ impl WrittenPlans {
         let mut blamed = BTreeMap::new();
         for (path, text) in &self.files {
             for (line, error) in blamed_lines(output, &session.build.folder, path, text) {
-                let culprits = self.tests.iter().filter(|(_, test)| test.path == *path && test.extent.touches(line));
-                culprits
+                let own = || self.tests.iter().filter(|(_, test)| test.path == *path);
+                // An error in the set-up or the imports is one in all the file's new tests.
+                let is_shared = own().all(|(_, test)| !test.extent.touches(line)) && self.is_inserted(path, line);
+                own()
+                    .filter(|(_, test)| is_shared || test.extent.touches(line))
                     .for_each(|(plan, _)| _ = blamed.entry(*plan).or_insert(format!("it does not compile: {error}")));
             }
         }
@@ -69,8 +73,12 @@ impl WrittenPlans {
     fn is_named_in(&self, session: &RunSession, output: &str) -> bool {
         self.generated.edits.iter().any(|edit| {
             let lines = blamed_lines(output, &session.build.folder, &edit.path, &self.files[&edit.path]);
-            lines.iter().any(|(line, _)| inserted(edit).any(|span| span.touches(*line)))
+            lines.iter().any(|(line, _)| self.is_inserted(&edit.path, *line))
         })
+    }
+
+    fn is_inserted(&self, path: &Path, line: Span) -> bool {
+        self.generated.edits.iter().filter(|edit| edit.path == path).flat_map(inserted).any(|span| span.touches(line))
     }
 }
 

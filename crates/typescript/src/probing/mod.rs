@@ -1,5 +1,7 @@
 //! The JavaScript code for probes and mutants, and the library calls that are unsafe to run.
 
+mod schemata;
+
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -7,6 +9,8 @@ use lacuna_language::probing::{Probe, Probing, SideEffect};
 
 pub static PROBING: Probing = Probing {
     support,
+    statement: |probe, _| statement(probe),
+    schemata: &schemata::SCHEMATA,
     outside_world: &[
         "node:fs",
         "fs.",
@@ -65,12 +69,12 @@ fn side_effect(path: &str) -> Option<SideEffect> {
     }
 }
 
-pub fn statement(Probe { number, call, subject }: Probe) -> String {
+pub fn statement(Probe { number, call, subject, watched }: Probe) -> String {
     match subject.is_async {
-        false => format!(";lacunaProbe({number}, () => {call});\n"),
+        false => format!(";lacunaProbe({number}, () => {call}, [{watched}]);\n"),
         true => format!(
-            ";await (async () => {call})().then((value) => lacunaProbe({number}, () => value), \
-             (error) => lacunaProbe({number}, () => {{ throw error }}));\n"
+            ";await (async () => {call})().then((value) => lacunaProbe({number}, () => value, [{watched}]), \
+             (error) => lacunaProbe({number}, () => {{ throw error }}, [{watched}]));\n"
         ),
     }
 }

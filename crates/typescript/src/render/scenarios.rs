@@ -4,6 +4,7 @@ use heck::ToUpperCamelCase;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
 use lacuna_ir::{Harness, Named, PlanType, Preparation, Subject, Term};
+use lacuna_language::probing::Probe;
 use lacuna_language::render::{
     Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
@@ -15,7 +16,7 @@ use super::style::Assertions;
 use super::suites::TestRenderer;
 use super::terms::is_identifier;
 use super::typing::is_literal;
-use crate::COMMENTS;
+use crate::{COMMENTS, probing};
 
 /// Spells the statements of one test.
 pub struct Statements<'s, 'a> {
@@ -239,6 +240,13 @@ impl ScenarioSpelling for Statements<'_, '_> {
                 (self.statement(&format!("const {result} = {awaited}")), vec![result])
             }
         })
+    }
+
+    fn probe(&mut self, watched: &[usize]) -> RenderResult {
+        let call = self.typed_term(&self.scenario.act)?;
+        let watched = watched.iter().map(|&variable| self.variable(variable)).join(", ");
+        let probe = probing::statement(Probe { number: 0, call: &call, subject: self.subject, watched: &watched });
+        Ok(self.renderer.terms.set_up.take() + &probe)
     }
 
     fn failure(&mut self, _: &Failure) -> RenderResult {

@@ -41,6 +41,7 @@ pub fn outcomes(function: &str, test: &PlannedTest) -> Vec<Outcome> {
 fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outcome)> {
     let (rank, phrase) = match check {
         Check::Fails(failure) => return Some((0, failing(test, failure))),
+        Check::Probe(_) => return None,
         Check::Replies(reply) => (0, responding(reply.status.into())),
         Check::Called(call, _) if let Some(status) = status_of(call) => (0, status),
         Check::Called(call, _) if Verb::of(&call.method).has_effect() => command(subject, test, call),
@@ -54,6 +55,12 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
                 false if object.is_empty() || verb == "do" => (9, format!("calls the {role}")),
                 false => (9, format!("{} the {object}", third_person(&verb))),
             }
+        }
+        Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. })
+            if let [(Access::Field(name) | Access::Getter(name), only)] = &members[..]
+                && matches!(only.term(), Some(Term::Literal { value: Literal::Null, .. })) =>
+        {
+            (5, format!("leaves no {}", without_verb(name)))
         }
         Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
             let names = members.iter().map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));

@@ -53,7 +53,7 @@ impl Route {
         test.stubs.truncate(test.wiring_stubs);
         test.is_pinned = false;
         let label = format!("responds with bad request when {} {fault}", name.to_snake_case().replace('_', " "));
-        Some((Path { test, new_points: Vec::new(), points: Vec::new(), succeeds: false }, label))
+        Some((Path { test, new_points: Vec::new(), points: Vec::new(), succeeds: false, was_guessed: false }, label))
     }
 }
 

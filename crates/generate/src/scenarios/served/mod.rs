@@ -108,6 +108,7 @@ impl Scenarios<'_> {
         self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));
         self.catalog.set_up.replace(None);
         let subject = Subject {
+            recorder: None,
             route: None,
             body: handler.to(resolver[handler].body?),
             names: self.names,

@@ -33,6 +33,7 @@ use itertools::Itertools;
 use lacuna_ir::exchange::Reply;
 use lacuna_ir::scenario::{Arrangement, Check, Expected, Failure, MockCall, Scenario};
 use lacuna_ir::{PlanType, Preparation, Subject, Sym, Term, TestPlan};
+use lacuna_language::probing::Probe;
 use lacuna_language::render::{Assertion, Part, RenderResult, ScenarioSpelling, block, test_body, unwritable};
 use lacuna_language::syntax::CommentSyntax;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -46,7 +47,7 @@ use self::variables::variable_names;
 use super::functions::TestRenderer;
 use super::layout::with_long_literals_broken;
 use super::terms::{Scope, TYPED, UNTYPED};
-use crate::COMMENTS;
+use crate::{COMMENTS, probing};
 
 /// The names of packages and variables that any scenario may come to need.
 const RESERVED: [&str; 11] =
@@ -147,10 +148,11 @@ impl TestRenderer<'_> {
         let body = test_body(&mut statements, scenario)?;
         let (arrange, checks) = body.rsplit_once(&statements.act).unwrap_or_default();
         let mut checks = checks.trim_start_matches('\n').to_owned() + &statements.closing_verifications();
-        if scenario.failure().is_none() {
+        if scenario.failure().is_none() && scenario.watched().is_none() {
             checks.insert_str(0, &statements.renderer.has_no_error(&plan.subject)?);
         }
-        let is_checked_before = statements.act.contains("func()") || arrange.contains(".EXPECT()");
+        let is_checked_before =
+            scenario.watched().is_some() || statements.act.contains("func()") || arrange.contains(".EXPECT()");
         if !is_checked_before && checks.lines().all(|line| line.starts_with("//")) {
             return unwritable("a check of a value whose type is not known");
         }
@@ -307,6 +309,16 @@ impl ScenarioSpelling for Statements<'_, '_> {
         };
         self.act = self.after_set_up(&statements);
         Ok((self.act.clone(), self.results.clone()))
+    }
+
+    fn probe(&mut self, watched: &[usize]) -> RenderResult {
+        let environment = self.environment()?;
+        let call = self.renderer.terms.term(&self.scenario.act, UNTYPED)?;
+        let watched = watched.iter().map(|&variable| format!("&{}", self.read(variable))).join(", ");
+        let probe = Probe { number: 0, call: &call, subject: self.subject, watched: &watched };
+        let statement = probing::statement(probe, &self.scope().t);
+        self.act = environment + &self.after_set_up(&statement);
+        Ok(self.act.clone())
     }
 
     fn failure(&mut self, failure: &Failure) -> RenderResult {

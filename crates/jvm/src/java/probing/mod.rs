@@ -1,11 +1,15 @@
 //! The Java code for probes and mutants, and the library calls that are unsafe to run.
 
+mod schemata;
+
 use std::path::{Path, PathBuf};
 
 use lacuna_language::probing::{Probe, Probing, SideEffect};
 
 pub static PROBING: Probing = Probing {
     support,
+    statement: |probe, _| statement(probe),
+    schemata: &schemata::SCHEMATA,
     outside_world: &[
         "java.io.File",
         "java.io.RandomAccessFile",
@@ -84,7 +88,7 @@ fn side_effect(path: &str) -> Option<SideEffect> {
     (connects && (owner.starts_with("java.net") || owner == "java.sql.DriverManager")).then_some(SideEffect::Network)
 }
 
-pub fn statement(Probe { number, call, subject }: Probe) -> String {
+pub fn statement(Probe { number, call, subject, watched }: Probe) -> String {
     let body = if subject.results.is_empty() { format!("{{ {call}; return null; }}") } else { call.into() };
-    format!("LacunaProbe.see({number}, () -> {body});\n")
+    format!("LacunaProbe.see({number}, () -> {body}, new Object[] {{{watched}}});\n")
 }

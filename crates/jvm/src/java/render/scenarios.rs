@@ -4,6 +4,7 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
 use lacuna_ir::{Literal, PlanType, Preparation, Subject, Term};
+use lacuna_language::probing::Probe;
 use lacuna_language::render::{
     Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
@@ -14,7 +15,7 @@ use super::declarations::{declares_field, returns_wildcard};
 use super::junit::TestRenderer;
 use super::style::Assertions;
 use super::terms::text;
-use crate::java::COMMENTS;
+use crate::java::{COMMENTS, probing};
 
 /// A chain of this many calls, or of this many characters, is spread over several lines.
 const MIN_BROKEN_CHAIN: usize = 5;
@@ -211,6 +212,13 @@ impl ScenarioSpelling for Statements<'_, '_> {
             }
         }
         Ok((statements, results))
+    }
+
+    fn probe(&mut self, watched: &[usize]) -> RenderResult {
+        let call = self.term(&self.scenario.act)?;
+        let watched = watched.iter().map(|&variable| self.variable(variable)).join(", ");
+        let probe = probing::statement(Probe { number: 0, call: &call, subject: self.subject, watched: &watched });
+        Ok(self.renderer.terms.set_up.take() + &probe)
     }
 
     fn failure(&mut self, failure: &Failure) -> RenderResult {

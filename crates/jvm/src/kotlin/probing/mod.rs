@@ -7,8 +7,13 @@ use lacuna_language::probing::{Probe, Probing};
 use super::imports::escaped;
 use crate::java;
 
-pub static PROBING: Probing =
-    Probing { support, absent: None, other_error: |_| "LinkageError()".into(), ..java::probing::PROBING };
+pub static PROBING: Probing = Probing {
+    support,
+    statement: |probe, _| statement(probe) + "\n",
+    absent: None,
+    other_error: |_| "LinkageError()".into(),
+    ..java::probing::PROBING
+};
 
 /// The probe's helper file. Kotlin has its own, because a Kotlin build may not compile Java sources.
 fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
@@ -17,6 +22,6 @@ fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
 }
 
 /// Renders a probe. `runCatching` is inlined, so the call may suspend.
-pub fn statement(Probe { number, call, .. }: Probe) -> String {
-    format!("lacunaProbe({number}, kotlin.runCatching {{ {call} }})")
+pub fn statement(Probe { number, call, watched, .. }: Probe) -> String {
+    format!("lacunaProbe({number}, kotlin.runCatching {{ {call} }}, kotlin.collections.listOf<Any?>({watched}))")
 }

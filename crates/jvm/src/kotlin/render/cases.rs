@@ -111,6 +111,10 @@ impl Renderer for TestRenderer<'_> {
         Ok(self.wrapped(draft))
     }
 
+    fn value(&mut self, value: &lacuna_ir::Term) -> Result<String, String> {
+        self.terms.term(value, &[])
+    }
+
     fn statement(&mut self, row_group: &RowGroup) -> Result<String, String> {
         let call = self.terms.term(&row_group.plan.call, &[])?;
         self.assertion(row_group, row_group.rows[0], &call)

@@ -3,6 +3,7 @@
 use heck::ToLowerCamelCase;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
 use lacuna_ir::{Home, Named, PlanType, Preparation, Subject, Term};
+use lacuna_language::probing::Probe;
 use lacuna_language::render::{
     Assertion, Part, RenderResult, ScenarioSpelling, assertions, comma_separated, unwritable,
 };
@@ -14,6 +15,7 @@ use super::style::Assertions;
 use super::terms::{FLOW, non_null, text};
 use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
+use crate::kotlin::probing;
 
 const LISTS: &[&str] = &["List", "MutableList", "ArrayList"];
 pub const LAZY: &[&str] = &["Flow", "Sequence"];
@@ -68,6 +70,21 @@ impl Statements<'_, '_> {
     /// The cause that a test can check. A coroutine may rethrow a copy of an exception.
     fn cause<'f>(&self, failure: &'f Failure) -> Option<&'f Term> {
         failure.cause.as_ref().filter(|_| !suspends(self.subject))
+    }
+
+    /// The call under test.
+    fn call(&mut self) -> RenderResult {
+        let mut call = self.term(&self.scenario.act)?;
+        // A lazy result does its work only once it is collected.
+        match self.subject.results.first().filter(|ty| is_named(ty, LAZY)) {
+            Some(PlanType::Nullable(_)) => return unwritable("a lazy result that may be null"),
+            Some(ty) if is_named(ty, &["Flow"]) => {
+                call += &format!(".{}()", self.renderer.terms.imports.extension(FLOW, "toList")?);
+            }
+            Some(_) => call += ".toList()",
+            None => {}
+        }
+        Ok(call)
     }
 
     fn rejection(&mut self, failure: &Failure, call: &str) -> RenderResult {
@@ -173,16 +190,7 @@ impl ScenarioSpelling for Statements<'_, '_> {
         if let (Term::Request(request), [response]) = (&scenario.act, scenario.results()) {
             return Ok((self.request(request, response)?, Vec::new()));
         }
-        let mut call = self.term(&scenario.act)?;
-        // A lazy result does its work only once it is collected.
-        match self.subject.results.first().filter(|ty| is_named(ty, LAZY)) {
-            Some(PlanType::Nullable(_)) => return unwritable("a lazy result that may be null"),
-            Some(ty) if is_named(ty, &["Flow"]) => {
-                call += &format!(".{}()", self.renderer.terms.imports.extension(FLOW, "toList")?);
-            }
-            Some(_) => call += ".toList()",
-            None => {}
-        }
+        let call = self.call()?;
         let mut statements = self.renderer.terms.set_up.take();
         let mut results = Vec::new();
         match (scenario.failure(), scenario.results()) {
@@ -198,6 +206,12 @@ impl ScenarioSpelling for Statements<'_, '_> {
             _ => results.push(self.declare(&call, &["result", "actual"], &mut statements)),
         }
         Ok((statements, results))
+    }
+
+    fn probe(&mut self, watched: &[usize]) -> RenderResult {
+        let call = self.call()?;
+        let watched = comma_separated(watched, |&variable| Ok(self.variable(variable)))?;
+        self.statement(probing::statement(Probe { number: 0, call: &call, subject: self.subject, watched: &watched }))
     }
 
     fn failure(&mut self, failure: &Failure) -> RenderResult {

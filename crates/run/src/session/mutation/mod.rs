@@ -2,8 +2,10 @@
 //!
 //! A project that has PIT or Stryker is mutated by that tool. For any other, Lacuna runs a sample of its own mutants.
 
+mod instrument;
 mod project_tool;
 mod sample;
+pub mod schemata;
 mod score;
 
 use std::time::Duration;

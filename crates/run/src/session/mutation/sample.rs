@@ -1,16 +1,19 @@
 //! Mutation without a tool of the project's: a sample of Lacuna's own mutants, each run with the tests that reach it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
 use itertools::Itertools;
 use lacuna_engine::{Certainty, Snapshot};
 use lacuna_ir::text::{LineIndex, Unit};
-use lacuna_ir::{FileReport, Measurement, Mutant, MutantChange, MutantEdit, MutantStatus, TestId, Verdict};
+use lacuna_ir::{FileReport, Measurement, Mutant, MutantChange, MutantEdit, MutantStatus, Role, TestId, Verdict};
+use lacuna_language::schemata::Effect;
 use lacuna_language::toolchain::Run;
 
+use super::schemata::{self, Tests, Trial, TrialOutcome};
 use super::{Mutation, score};
-use crate::runner::{Stopped, TestRun};
+use crate::runner::{Overlay, Stopped, TestRun};
 use crate::session::RunSession;
 use crate::session::scope::Scope;
 use crate::session::suite::Suite;
@@ -46,16 +49,29 @@ impl Sample {
         let places = self.mutants.iter().map(|(mutant, _)| (mutant.path.as_path(), mutant.span)).collect_vec();
         let reaching = session.now.tests_reaching(&places, Certainty::Possibly)?;
         let mut runner = MutantRunner { suite, green_selections: Vec::new() };
+        let mut open = Vec::new();
         for (position, tests) in reaching.into_iter().enumerate() {
-            let Some(tests) = self.tests_for(position, tests.unwrap_or_default(), session, suite)? else { continue };
-            let purpose = format!("Trying fault {} of {}", position + 1, self.mutants.len());
+            open.extend(self.tests_for(position, tests.unwrap_or_default(), session, suite)?.map(|it| (position, it)));
+        }
+        let statuses = self.run_switched(session, suite, &open)?;
+        let mut remaining = Vec::new();
+        for ((position, tests), status) in open.into_iter().zip(statuses) {
+            match status {
+                Some(status) => self.mutants[position].1 = status,
+                None => remaining.push((position, tests)),
+            }
+        }
+        let positions = remaining.iter().map(|(position, _)| *position).collect_vec();
+        for (turn, (position, tests)) in remaining.into_iter().enumerate() {
+            session.scratch_build.runs_left = positions.len() - turn;
+            let purpose = format!("Trying fault {} of {}", turn + 1, positions.len());
             let (mutant, status) = &mut self.mutants[position];
             match runner.status_of(session, mutant, tests, &purpose) {
                 Ok(outcome) => *status = outcome,
                 // If time runs out in the first run, the mutants tried so far become the sample. A later run must keep
                 // the whole sample, so that its score can be compared with the first.
                 Err(error) if Stopped::is_out_of_time(&error) && self.last_run.is_none() => {
-                    self.mutants.truncate(position);
+                    positions[turn..].iter().rev().for_each(|&untried| drop(self.mutants.remove(untried)));
                     break;
                 }
                 Err(error) => return Err(error),
@@ -66,6 +82,49 @@ impl Sample {
         let score = score::count(&session.now, scope, TOOL_NAME, self.population - self.mutants.len())?;
         self.last_run = Some(session.now.clone());
         Ok(Mutation { threshold: None, score, sample: Some(self) })
+    }
+
+    /// Tries the mutants at some positions in one run, each with its tests. A mutant's status is `None` if it needs a
+    /// build of its own.
+    fn run_switched(
+        &self,
+        session: &mut RunSession,
+        suite: &Suite,
+        open: &[(usize, Vec<TestId>)],
+    ) -> Result<Vec<Option<MutantStatus>>> {
+        let snapshot = session.now.clone();
+        let test_files = snapshot.paths().filter(|&path| path.starts_with(&session.build.folder));
+        let test_files = test_files.filter(|&path| snapshot.role(path).is_some_and(Role::is_test_code));
+        let needs_all = open.iter().any(|(_, tests)| tests.is_empty());
+        let all = test_files.filter(|_| needs_all).map(|path| snapshot.tests_in(path).map(TestId::outermost));
+        let mut all: Vec<TestId> = all.flatten_ok().try_collect()?;
+        all.retain(|test| suite.run.verdict_of(session.build, test).is_some());
+        let selections = open.iter().map(|(_, tests)| if tests.is_empty() { &all } else { tests }).collect_vec();
+        let is_reliable = |test: &&TestId| {
+            !session.exclusions.contains(test)
+                && suite
+                    .run
+                    .results_of(session.build, test)
+                    .all(|it| it.verdict == Verdict::Passed && suite.passed_reliably(it))
+        };
+        let reliable: HashSet<_> = selections.iter().copied().flatten().unique().filter(is_reliable).collect();
+        let trials = open.iter().zip(&selections).map(|((position, _), tests)| Trial {
+            mutant: &self.mutants[*position].0,
+            tests: tests.iter().filter(|test| reliable.contains(test)).collect(),
+        });
+        let trials = trials.collect_vec();
+        let tests = Tests { files: &Overlay::new(), snapshot: &snapshot, stops_at_first_kill: true };
+        let outcomes = schemata::run(session, &tests, &trials)?;
+        let status = |(outcome, selection): (TrialOutcome, &Vec<TestId>)| match outcome {
+            TrialOutcome::Ran(effects) if effects.contains(&Some(Effect::Killed)) => Some(MutantStatus::Killed),
+            TrialOutcome::Ran(effects) if effects.contains(&Some(Effect::TimedOut)) => Some(MutantStatus::Inconclusive),
+            TrialOutcome::Ran(effects) if effects.iter().all(|&effect| effect == Some(Effect::Survived)) => Some(
+                unless_excluded(MutantStatus::Survived, selection.iter().any(|it| session.exclusions.contains(it))),
+            ),
+            TrialOutcome::DoesNotCompile => Some(MutantStatus::Inconclusive),
+            TrialOutcome::Ran(_) | TrialOutcome::NeedsOwnBuild => None,
+        };
+        Ok(outcomes.into_iter().zip(selections).map(status).collect())
     }
 
     /// The tests to run against the mutant at `position`, chosen from the tests `reaching` it. An empty list means the

@@ -6,11 +6,11 @@ use lacuna_engine::Snapshot;
 use lacuna_ir::{ProbeResult, TestFileEdit, TestId, TestResult, Verdict};
 use lacuna_language::toolchain::Run;
 
+use super::environment::decoy_variables;
+use super::probes::observation;
 use crate::runner::{self, Build, Control, Overlay};
 use crate::session::suite::headline;
 use crate::session::{RunSession, edited};
-use crate::verify::environment::decoy_variables;
-use crate::verify::record::find_probe_result;
 use crate::verify::trial::with_probes;
 
 /// How many of a test's existence checks are tried.
@@ -34,7 +34,7 @@ pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Resu
         let decoys = decoy_variables(&session);
         let mut see = |purpose, variables| -> Result<ProbeResult> {
             let results = session.with_variables(variables, |session| run(session, test, &probe, purpose))?;
-            find_probe_result(&session, &results, 0).map_err(|reason| anyhow!(reason))
+            observation(&session, &results, 0).map(|seen| seen.outcome).map_err(|reason| anyhow!(reason))
         };
         let observations = [see("Recording the value", Vec::new())?, see("Recording the value again", decoys)?];
         match snapshot.pins_of(&presence, &observations)? {

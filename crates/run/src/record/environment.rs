@@ -15,6 +15,8 @@ const MAX_VARIABLES: usize = 2_000;
 /// The made-up value for a variable. It is a number, so that code which parses the variable still runs, and is unlikely
 /// to equal any default.
 const DECOY: &str = "7193";
+/// A zone in which few developers work, so that a result which depends on the zone differs.
+const OTHER_TIME_ZONE: &str = "TZ=Pacific/Chatham";
 const SWITCH_VALUES: [&str; 8] = ["true", "false", "1", "0", "on", "off", "yes", "no"];
 /// Variables whose names start with one of these prefixes are left alone, because the system and the build tools need
 /// them.
@@ -72,6 +74,7 @@ pub fn decoy_variables(session: &RunSession) -> Vec<String> {
         .sorted_by_cached_key(|name| users_value(name).is_none())
         .take(MAX_VARIABLES)
         .map(assignment)
+        .chain([OTHER_TIME_ZONE.into()])
         .collect()
 }
 
