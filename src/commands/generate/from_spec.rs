@@ -47,7 +47,7 @@ pub fn run(load: Load, document: &Path, targets: &[String], dry_run: bool) -> Re
     let drafted = project.snapshot.generate_from_spec(&SpecRequest { path, text, targets });
     let Drafted { edit, requirements } = drafted.with_context(|| format!("no tests were written for {shown}"))?;
 
-    let files = super::write(&project, Vec::from_iter(edit), dry_run)?;
+    let files = super::write(&project, Vec::from_iter(edit), Default::default(), dry_run)?;
     let requirements = requirements.into_iter();
     let requirements =
         requirements.map(|(it, already_named)| Entry { id: it.id, title: it.title, line: it.line, already_named });

@@ -15,6 +15,8 @@ use lacuna_semantic::index::Declared;
 
 use self::request::Outgoing;
 use self::response::Response;
+use super::planned_test::PlannedTest;
+use super::recording::Recorder;
 use super::attempt::Subject;
 use super::checks::Ending;
 use super::expected::Observer;
@@ -84,7 +86,7 @@ impl Scenarios<'_> {
                 symbol: format!("{} {}", route.method, route.pattern),
                 span: program.spans(function.file)[route.call.id],
             };
-            for plan in self.plans_of(route).unwrap_or_default() {
+            for plan in self.plans_of(route, site.unwrap_or(&own_site), plan_set).unwrap_or_default() {
                 has_tests = true;
                 if !plan.scenario().is_some_and(|scenario| self.existing.holds_scenario(scenario)) {
                     plan_set.add_plan(site.unwrap_or(&own_site), plan, None);
@@ -94,7 +96,7 @@ impl Scenarios<'_> {
         has_tests
     }
 
-    fn plans_of(&self, route: InlineRoute) -> Option<Vec<TestPlan>> {
+    fn plans_of(&self, route: InlineRoute, site: &TestSite, plan_set: &mut PlanSet) -> Option<Vec<TestPlan>> {
         let Names { resolver, file } = self.names;
         let writer = resolver.program.language(file).test_writer().ok()?;
         let profile = resolver.program.profile(file);
@@ -107,8 +109,9 @@ impl Scenarios<'_> {
         let signature = Signature::of_route(self.names, route).ok()?;
         self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));
         self.catalog.set_up.replace(None);
+        let recorder = self.recordings.map(Recorder::new);
         let subject = Subject {
-            recorder: None,
+            recorder: recorder.as_ref(),
             route: None,
             body: handler.to(resolver[handler].body?),
             names: self.names,
@@ -117,11 +120,9 @@ impl Scenarios<'_> {
             mocking: writer.mocking(&profile),
             samples: Rc::default(),
         };
-        // Tests of the rejections alone would make the route look tested.
-        let found = Some(paths::of(&subject)).filter(|paths| paths.obstacle.is_none())?.found;
-        let labels = naming::behaviours(self.names, handler, &found);
-        let plan = |path: paths::Path, label: String| {
-            let scenario = assembly::scenario(self.names, path.test, None);
+        let paths = paths::of(&subject);
+        let plan = |test: PlannedTest, label: String| {
+            let scenario = assembly::scenario(self.names, test, None);
             TestPlan {
                 kind: TestKind::Scenario,
                 subject: signature.subject.clone(),
@@ -131,6 +132,12 @@ impl Scenarios<'_> {
                 rows: vec![Row { label, cells: Vec::new(), expects: Expectation::Scenario(Box::new(scenario)) }],
             }
         };
-        Some(found.into_iter().zip(labels).filter_map(|(path, label)| Some(plan(path, label?))).collect())
+        for probe in recorder.iter().flat_map(|recorder| recorder.missing.take()) {
+            plan_set.add_probe(site, plan(probe, "probe".into()));
+        }
+        // Tests of the rejections alone would make the route look tested.
+        let found = Some(paths).filter(|paths| paths.obstacle.is_none())?.found;
+        let labels = naming::behaviours(self.names, handler, &found);
+        Some(found.into_iter().zip(labels).filter_map(|(path, label)| Some(plan(path.test, label?))).collect())
     }
 }
