@@ -149,6 +149,12 @@ impl<'a> Planner<'a> {
         for (need, rows) in open {
             let goal = need.goal();
             let is_covered = match need {
+                // Only a report can tell which branches the new scenarios still miss.
+                Need::Branch { .. }
+                    if needs.is_untested(goal.function) && covered.enters(self.names.resolver, goal.function) =>
+                {
+                    true
+                }
                 Need::Site { .. } | Need::Branch { .. } => covered.has(self.names.resolver, goal.at, need.kind()),
                 Need::Error { at, .. } => covered.failures.contains(&at),
                 Need::Range { .. } | Need::Call { .. } => false,

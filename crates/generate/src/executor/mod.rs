@@ -121,6 +121,8 @@ pub struct BranchInput {
     pub is_derived: bool,
     /// The expression that was evaluated last before the branch.
     pub at: Option<NodeKey>,
+    /// The branch is in the call under test, and not in what builds its inputs.
+    pub in_subject: bool,
 }
 
 /// Why a statement or an expression did not complete normally.
@@ -169,6 +171,8 @@ struct PathExecutor<'a> {
     tracker: GoalTracker,
     /// The executor is following a call in an existing test.
     is_replay: bool,
+    /// An input that has been built already is not built again.
+    reuses_inputs: bool,
     /// The function under test is running, as opposed to the code that builds its inputs.
     in_subject: bool,
     /// An error's message is being built, which is assumed not to fail.
@@ -209,6 +213,7 @@ impl<'a> PathExecutor<'a> {
             goal,
             tracker: GoalTracker::default(),
             is_replay: false,
+            reuses_inputs: false,
             in_subject: false,
             in_message: false,
             doubt: None,
@@ -283,7 +288,7 @@ impl<'a> PathExecutor<'a> {
 
     fn push_branch_input(&mut self, slot: Slot, tries: Vec<Choice>, is_derived: bool) {
         self.trace.ends_without_input = false;
-        self.branch_inputs.push(BranchInput { slot, tries, is_derived, at: self.trace.last_node });
+        self.branch_inputs.push(BranchInput { slot, tries, is_derived, at: self.trace.last_node, in_subject: self.in_subject });
     }
 
     /// Fails if a null is converted to a type that cannot hold it, as when Java unboxes a `Long`.

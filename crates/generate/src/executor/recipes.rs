@@ -54,11 +54,23 @@ impl PathExecutor<'_> {
         };
         Ok(match recipe {
             Recipe::Known(data) => data.clone().computed(),
+            Recipe::Again(inner) => {
+                self.reuses_inputs = true;
+                let made = self.execute_recipe(inner, false);
+                self.reuses_inputs = false;
+                made?
+            }
+            Recipe::Input(slot, _) if let Some(made) = self.trace.inputs.get(slot).filter(|_| self.reuses_inputs) => {
+                made.clone()
+            }
             Recipe::Input(slot, inner) => {
                 let was_sure = self.doubt.is_none();
                 let made = self.execute_recipe(inner, false);
                 if let Some(refusal) = &mut self.trace.refusal {
                     refusal.object.get_or_insert(*slot);
+                }
+                if matches!(made, Err(Exit::Throw(_))) {
+                    self.trace.rejected_input.get_or_insert(*slot);
                 }
                 if made.is_err() || (was_sure && self.doubt.is_some()) {
                     self.push_branch_input(*slot, Vec::new(), false);

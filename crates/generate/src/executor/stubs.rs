@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use heck::ToSnakeCase;
+use itertools::Itertools;
 use lacuna_ir::{FuncKey, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, sym};
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_semantic::resolve::{Arguments, Callee, Ty, simple_name};
@@ -149,7 +150,7 @@ impl PathExecutor<'_> {
                     && !earlier.args.is_empty()
                     && Data::list(earlier.args.clone()).is_same(&Data::list(args.clone()))
             }
-            false => !are_told_apart(&earlier.args, &args),
+            false => !self.are_told_apart(&earlier.args, &args),
         });
         let answer = twin.map_or_else(
             || slot.addition(&Addition::Stub { name, is_call: true }).part(alike.clone().count()),
@@ -465,13 +466,26 @@ fn is_concrete(ty: &Ty) -> bool {
     }
 }
 
-/// Whether a stub for one list of arguments certainly does not match the other.
-fn are_told_apart(earlier: &[Value], later: &[Value]) -> bool {
-    let differ = |(a, b): (&Value, &Value)| {
-        let is_plain = |value: &Value| value.data.object().is_none_or(|object| object.is_variant());
-        is_plain(a) && is_plain(b) && a.equals(b) == Some(false)
-    };
-    earlier.len() != later.len() || earlier.iter().zip(later).any(differ)
+impl PathExecutor<'_> {
+    /// Whether a stub for one list of arguments certainly does not match the other.
+    fn are_told_apart(&self, earlier: &[Value], later: &[Value]) -> bool {
+        let differ = |(a, b): (&Value, &Value)| {
+            let (a, b) = self.wrapped_id(a).zip(self.wrapped_id(b)).unwrap_or((a.clone(), b.clone()));
+            let is_plain = |value: &Value| value.data.object().is_none_or(|object| object.is_variant());
+            is_plain(&a) && is_plain(&b) && a.equals(&b) == Some(false)
+        };
+        earlier.len() != later.len() || earlier.iter().zip(later).any(differ)
+    }
+
+    /// The only field of an input such as `AccountId`, which a stub names by its variable and which cannot change.
+    fn wrapped_id(&self, value: &Value) -> Option<Value> {
+        let object = value.data.object().filter(|it| it.input.get().is_some() && !it.is_mock && !it.is_variant())?;
+        let class = object.ty.filter(|_| !self.semantics.objects.copies_structs)?;
+        let fields = self.resolver[class].fields.iter().map(|&field| &self.resolver[class.to(field)]);
+        let only = fields.filter(|field| !field.modifiers.contains(Modifiers::STATIC)).exactly_one().ok()?;
+        let has_setter = self.resolver.methods(class).iter().any(|&it| self.resolver[it].name.starts_with("set"));
+        object.field(only.name).filter(|_| !has_setter && self.resolver.ancestors(class).all(|ty| ty == class || self.resolver[ty].fields.is_empty()))
+    }
 }
 
 fn echoed(method: &MockedMethod, args: &[Value]) -> Option<usize> {

@@ -18,7 +18,7 @@ use crate::inputs::Slot;
 const MAX_NESTING: usize = 2;
 
 /// Something that a test can cover. Two paths with the same points need only one test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Point {
     /// A condition had this outcome.
     Decision(NodeKey, bool),
@@ -82,6 +82,8 @@ pub struct Trace {
     pub(super) without_id: Vec<*const Object>,
     /// The set-up step that failed.
     pub refusal: Option<Refusal>,
+    /// The input whose constructor or factory has thrown.
+    pub rejected_input: Option<Slot>,
     /// The fields that were read from objects which are still being built.
     pub(super) set_up_reads: Vec<Sym>,
     /// The input collections that are being looped over.

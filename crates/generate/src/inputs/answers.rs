@@ -93,7 +93,7 @@ impl InputBuilder<'_> {
                 // An error comes only from `Choice::Fails`, which also empties the other results.
                 let error = results_in(&method.result).iter().rposition(|ty| ty.kind() == Some(PrimitiveKind::Error));
                 error.inspect(|&position| drop(self.choices.remove(&slot.part(position))));
-                let stub = self.stub(slot, &method.result);
+                let stub = self.stub(slot, &self.possible_result(call));
                 self.hints.clear();
                 let (results, recipe) = stub?;
                 (Answer::Returns(results.into_iter().map(|(_, term)| term).collect()), recipe)
@@ -101,6 +101,21 @@ impl InputBuilder<'_> {
         };
         self.scenario.answers.insert(slot, answer);
         Ok(Some(recipe))
+    }
+
+    /// The type of what a stub may answer. Where types are erased, code often guards against a lookup that finds nothing
+    /// although its type rules that out. Only the mocks of a new set-up have no types, and accept such an answer.
+    fn possible_result(&self, call: &StubbedCall) -> Ty {
+        let result = &call.method.result;
+        let is_untyped = self.shapes_by_usage()
+            && self.catalog.set_up.borrow().is_none()
+            && !self.scenario.imports.contains_key(&call.mock);
+        match self.names.semantics().primitive("null") {
+            Some(null) if is_untyped && is_query(&call.method.name) && matches!(result, Ty::Instance(..)) => {
+                Ty::any_of([result.clone(), Ty::Primitive(null)])
+            }
+            _ => result.clone(),
+        }
     }
 
     /// A name for the string that a method returns: `token` for `generateTokenForUser`, and `encodedPassword` for

@@ -217,6 +217,10 @@ impl InputBuilder<'_> {
         let accepted =
             accepted.ok_or_else(|| format!("no inputs were found that `{}` accepts", self.resolver[maker].name))?;
         for (&inner, choice) in accepted.iter() {
+            // A string that matches a pattern differs from the other inputs already.
+            if matches!(choice, Choice::Matching(_)) && self.choices.get(&slot.join(inner)) == Some(&Choice::Another) {
+                self.choices.remove(&slot.join(inner));
+            }
             self.choices.entry(slot.join(inner)).or_insert_with(|| match *choice {
                 Choice::Adds(object, addition) => Choice::Adds(slot.join(object), addition),
                 _ => choice.clone(),

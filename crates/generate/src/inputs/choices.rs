@@ -113,6 +113,10 @@ pub enum Choice {
     Used(Usage),
     /// The stub in the slot fails with an error of this type.
     Fails(Ty),
+    /// The very object that the method under test is called on.
+    Receiver,
+    /// A second object that is built as the receiver is, from the same values.
+    LikeReceiver,
 }
 
 pub type Choices = std::collections::BTreeMap<Slot, Choice>;

@@ -14,8 +14,8 @@ use super::{BuildResult, BuiltValue, Catalog, Choice, InputBuilder, Optionality,
 use crate::executor::Data;
 
 const MAX_SUBTYPES: usize = 8;
-/// From this depth on, an input holds the constant `EMPTY` of a class that has one.
-const MIN_DEPTH_FOR_EMPTY: usize = 2;
+/// From this depth on, an input holds the constant `EMPTY` of a class that has one, and prefers short constructors.
+const MIN_DEEP_LEVEL: usize = 2;
 
 /// One way for a test to get a value.
 #[derive(Clone)]
@@ -274,7 +274,7 @@ impl InputBuilder<'_> {
                 };
                 let (late, factories): (Vec<_>, Vec<_>) = factories.partition(takes_mock);
                 // Deep inside an input, the class's own empty instance is shorter than one more level of objects.
-                let is_deep = self.catalog.is_for_scenarios && self.open.len() >= MIN_DEPTH_FOR_EMPTY;
+                let is_deep = self.catalog.is_for_scenarios && self.open.len() >= MIN_DEEP_LEVEL;
                 let is_empty = |&constant: &VarKey| {
                     is_deep && self.resolver[constant].name == "EMPTY" && self.names.variable(constant).is_ok()
                 };
@@ -351,9 +351,18 @@ impl InputBuilder<'_> {
                     .iter()
                     .any(|&param| self.resolver.var_ty(it.to(param)).declaration() == Some(declared))
             };
+            // Deep inside an input, few fields are checked, and each further object makes the test harder to read.
+            let objects = |it: FuncKey| {
+                let types = self.resolver[it].params.iter().map(|&param| self.resolver.var_ty(it.to(param)));
+                let classes = types.filter_map(|ty| ty.declaration());
+                let count = classes.filter(|&class| self.resolver[class].kind == TypeKind::Class).count();
+                if self.open.len() >= MIN_DEEP_LEVEL { count.max(2) } else { 0 }
+            };
             own.sort_by_key(|&it| {
                 let declared = &self.resolver[it];
-                (declared.visibility != Visibility::Public, takes_own(it), std::cmp::Reverse(declared.params.len()))
+                let is_hidden = declared.visibility != Visibility::Public;
+                let count = declared.params.len();
+                (is_hidden, takes_own(it), count == 0, objects(it), std::cmp::Reverse(count))
             });
         }
         // A value that is given a collaborator and does not keep it calls it at once, before any stub exists.

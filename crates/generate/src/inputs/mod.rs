@@ -131,6 +131,8 @@ struct InputBuilder<'a> {
     samples: Rc<Samples>,
     /// Values that fields of the answer being built should have, by name, such as the `id` that was asked for.
     hints: Vec<(String, Choice)>,
+    /// How the receiver of the call is built, once it is.
+    receiver: Option<Recipe>,
 }
 
 /// Whether a parameter or a field has to get a real value.
@@ -221,6 +223,7 @@ impl<'a> InputBuilder<'a> {
             scenario: ScenarioValues::default(),
             samples: Rc::default(),
             hints: Vec::new(),
+            receiver: None,
         }
     }
 
@@ -249,6 +252,9 @@ impl<'a> InputBuilder<'a> {
         let ty = &self.type_by_usage(slot, ty);
         let choice = self.choices.get(&slot).cloned();
         let choice = choice.as_ref();
+        if let Some(choice @ (Choice::Receiver | Choice::LikeReceiver)) = choice {
+            return self.receiver_as_argument(slot, *choice == Choice::LikeReceiver);
+        }
         let mut constructions = match choice {
             _ if let Some(prescribed) = self.prescribed(slot, ty) => vec![prescribed],
             Some(Choice::Subtype(subtype, _)) => {
@@ -303,6 +309,9 @@ impl<'a> InputBuilder<'a> {
             && let Some(term) = &mut made.term
         {
             self.cell = Some((std::mem::replace(term, Term::Variable(0)), self.names.ty_or_unnamed(ty)));
+        }
+        if slot == Slot::RECEIVER {
+            self.receiver = Some(made.recipe.clone());
         }
         Ok(BuiltValue { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
     }

@@ -12,6 +12,8 @@ use crate::executor::Data;
 #[derive(Clone)]
 pub enum Recipe {
     Input(Slot, Box<Recipe>),
+    /// Builds an object again, and gives it the inputs that the first one got.
+    Again(Box<Recipe>),
     Known(Data),
     Constant(VarKey),
     /// A call of the library's function or constructor at this path.

@@ -88,6 +88,13 @@ pub struct Given {
     pub term: Term,
 }
 
+impl Given {
+    /// A second object for `slot` that is built in the same way.
+    pub fn copy(&self, slot: Slot) -> Given {
+        Given { slot, role: "same".into(), is_named: true, ..self.clone() }
+    }
+}
+
 /// What was put in a slot, and what else could be.
 #[derive(Clone, Default)]
 pub struct Pick {
@@ -112,6 +119,10 @@ pub enum Picked {
     Length(usize),
     /// A stub of this method fails.
     Failure(Sym),
+    /// The receiver of the call, or a copy of it.
+    Receiver {
+        is_copy: bool,
+    },
 }
 
 impl<'a> ScenarioInputs<'a> {
@@ -231,6 +242,24 @@ impl InputBuilder<'_> {
     /// Whether the value being built goes straight into the receiver, through its constructor or a field.
     pub(super) fn is_dependency(&self) -> bool {
         matches!(self.open[..], [(Slot::RECEIVER, _)])
+    }
+
+    /// Fills an argument's slot with the receiver, or with a second object that is built from the same values.
+    pub(super) fn receiver_as_argument(&mut self, slot: Slot, is_copy: bool) -> BuildResult {
+        let givens = &mut self.scenario.givens;
+        let position = givens.iter().position(|given| given.slot == Slot::RECEIVER);
+        let position = position.filter(|_| self.catalog.set_up.borrow().is_none());
+        let (mut position, mut recipe) = position.zip(self.receiver.clone()).ok_or("the test does not build its object")?;
+        if is_copy {
+            givens.push(givens[position].copy(slot));
+            position = givens.len() - 1;
+        } else {
+            recipe = Recipe::Input(Slot::RECEIVER, Box::new(recipe));
+        }
+        self.scenario.terms.insert(slot, Term::Variable(position));
+        self.scenario.picks.insert(slot, Pick { picked: Picked::Receiver { is_copy }, ..Pick::default() });
+        let recipe = Recipe::Input(slot, Box::new(Recipe::Again(Box::new(recipe))));
+        Ok(BuiltValue::exact(Term::Variable(position), recipe))
     }
 
     /// The construction that the test file's own set-up uses for the receiver, or for one of its dependencies.

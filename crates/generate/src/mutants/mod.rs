@@ -37,6 +37,10 @@ pub fn targeted(resolver: &Resolver, file: FileId) -> Vec<MutantEdit> {
 
 /// The mutants that a test written for `site` should kill, the most telling first.
 pub fn at_site(resolver: &Resolver, file: FileId, site: &TestSite) -> Vec<MutantEdit> {
+    // Any hash code is right as long as equal objects share it, and no small change breaks that.
+    if site.symbol.ends_with(".hashCode") {
+        return Vec::new();
+    }
     let own = right_at(resolver, file, site);
     let is_whole_path =
         matches!(site.kind, TestKind::Scenario | TestKind::Interaction | TestKind::Request | TestKind::Basic);

@@ -20,7 +20,7 @@ use super::planned_test::PlannedTest;
 use super::recording::Recorder;
 use super::requests::Route;
 use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, StubbedCall, Trace, Value};
-use crate::inputs::{Catalog, Choice, Choices, Samples, ScenarioInputs, Signature};
+use crate::inputs::{Catalog, Choice, Choices, Samples, ScenarioInputs, Signature, Slot};
 use crate::names::Names;
 
 /// How often a call is executed again with more fields set.
@@ -53,6 +53,8 @@ pub struct Attempt {
     pub is_certain: bool,
     /// The changes that may lead to another path, the last branch first.
     pub changes: Vec<Change>,
+    /// The input that could not be built.
+    pub rejected_input: Option<Slot>,
     pub mock_calls: usize,
     /// The call returns something, and not false, null, zero or an empty collection.
     pub has_result: bool,
@@ -71,6 +73,7 @@ impl Attempt {
             succeeds,
             is_certain: true,
             changes,
+            rejected_input: None,
             mock_calls: 0,
             has_result: false,
             steps: 0,
@@ -109,13 +112,28 @@ impl Subject<'_> {
     pub fn attempt(&self, choices: &Choices, mut fills: Choices, wants_test: bool) -> Attempt {
         let mut steps = 0;
         let mut round = 0;
+        let (mut last_built, mut with_short_lists) = (None, None);
         loop {
             round += 1;
             let all: Choices = fills.clone().into_iter().chain(choices.clone()).collect();
             let mut attempt = self.execute_each_guess(&all, wants_test, round >= MAX_ROUNDS);
             steps += attempt.steps;
             if attempt.fills.is_empty() {
+                // The call is better off without a field whose value cannot be built, and without a second element that
+                // makes its path unknown.
+                let is_unsure = attempt.succeeds.is_err() || !attempt.is_certain;
+                if let Some(earlier) =
+                    last_built.filter(|_| attempt.rejected_input.is_some()).or(with_short_lists.filter(|_| is_unsure))
+                {
+                    return Attempt { steps, ..self.attempt_exactly(choices, earlier, wants_test) };
+                }
                 return Attempt { fills, steps, ..attempt };
+            }
+            if attempt.succeeds.is_ok() {
+                last_built = Some(fills.clone());
+                if attempt.is_certain && attempt.fills.values().all(|fill| matches!(fill, Choice::Length(_))) {
+                    with_short_lists = Some(fills.clone());
+                }
             }
             // A repair cannot undo what the search has chosen.
             if attempt.fills.keys().all(|slot| choices.contains_key(slot)) {
@@ -125,9 +143,10 @@ impl Subject<'_> {
         }
     }
 
-    /// Plans the test for inputs that are settled, without giving them any more fields.
-    pub fn attempt_exactly(&self, choices: &Choices, fills: Choices) -> Attempt {
-        let attempt = self.execute_each_guess(&fills.clone().into_iter().chain(choices.clone()).collect(), true, true);
+    /// Executes the call with inputs that are settled, without giving them any more fields.
+    pub fn attempt_exactly(&self, choices: &Choices, fills: Choices, wants_test: bool) -> Attempt {
+        let all = fills.clone().into_iter().chain(choices.clone()).collect();
+        let attempt = self.execute_each_guess(&all, wants_test, true);
         Attempt { fills, ..attempt }
     }
 
@@ -229,7 +248,7 @@ impl Subject<'_> {
         }
         let mut fills = if is_last {
             Choices::new()
-        } else if let Some(repair) = self.repair(run, choices) {
+        } else if let Some(repair) = self.repair(run, choices).or_else(|| self.other_constant(run, inputs, choices)) {
             Choices::from([repair])
         } else {
             let mut paging = paging_choices(&run.trace, &inputs.slots());
@@ -263,6 +282,7 @@ impl Subject<'_> {
             fills,
             has_result: matches!(&ending, Ok(Ending::Returns(results)) if results.iter().any(|it| !it.data.is_empty() && !matches!(it.data, Data::Optional(None)))),
             succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request()),
+            rejected_input: run.trace.rejected_input,
             mock_calls: run.trace.calls.len(),
             steps: run.steps + 10 * inputs.slots().len() as u32,
             points: std::mem::take(&mut run.trace.points),

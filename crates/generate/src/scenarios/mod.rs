@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! set_up      reads the test file's own fixture            service, with the mock `members`
-//! paths       searches for inputs that take each path      findById(7) finds a member, or none
+//! paths       picks the paths that get a test
+//!   search      finds inputs that take each path           findById(7) finds a member, or none
 //!   attempt     executes one set of inputs                 returns a view, and has called `save`
 //!   checks      derives stubs and checks from that         verify(members).save(member)
 //!   expected    follows where each value came from         view.name() is the argument "Grace"
@@ -17,6 +18,7 @@ mod attempt;
 mod changes;
 mod checks;
 mod data_classes;
+mod equality;
 mod error_fields;
 mod exchange;
 mod expected;
@@ -30,6 +32,7 @@ mod recording;
 mod repairs;
 mod repetition;
 mod requests;
+mod search;
 mod served;
 mod set_up;
 mod suite_set_up;

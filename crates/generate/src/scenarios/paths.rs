@@ -1,13 +1,4 @@
-//! Searches for the paths through a function, and picks the few that together cover all that was found.
-//!
-//! The search starts from typical inputs. Each input that decided a branch is then changed, one at a time, and an
-//! attempt that gets somewhere new is searched from in turn.
-//!
-//! ```text
-//! typical inputs                   succeeds
-//! findById returns nothing         throws MemberMissing
-//! age 18, then 17                  succeeds at the limit, and then throws
-//! ```
+//! Picks the few paths through a function that together cover all that the search has found, and plans their tests.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -15,24 +6,21 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Argument, Check, EachVariable, ExpectedValue, MockCall};
 use lacuna_ir::{Obstacle, PlanType, Reason, Term};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::attempt::{Attempt, Subject};
-use super::changes::Change;
 use super::checks::is_telling;
 use super::naming::has_unusual_input;
 use super::planned_test::PlannedTest;
 use super::recording::Completion;
+use super::search::{Candidate, search};
 use crate::executor::Point;
-use crate::inputs::{Choice, Choices};
+use crate::inputs::Choices;
 use crate::verbs::{Verb, is_query};
 
-/// How many sets of choices are tried for one function.
-const MAX_ATTEMPTS: usize = 64;
-/// How many executor steps they may take together.
-const MAX_STEPS: u32 = 120_000;
-/// The greatest number of scenarios for one function.
+/// The greatest number of scenarios for one function, without runs and with them.
 const MAX_TESTS: usize = 14;
+const MAX_RECORDED_TESTS: usize = 24;
 /// How many changed inputs are run for one function.
 const MAX_VARIANTS: usize = 16;
 
@@ -55,21 +43,10 @@ pub struct Paths {
     pub obstacle: Option<Reason>,
 }
 
-/// An attempt that is understood to its end, and the choices that lead to it.
-#[derive(Clone)]
-struct Candidate {
-    choices: Choices,
-    fills: Choices,
-    points: Vec<Point>,
-    succeeds: bool,
-    mock_calls: usize,
-    has_result: bool,
-    is_certain: bool,
-    /// One input was changed in the hope that a run takes another path. The points are those before the change.
-    is_variant: bool,
-}
-
 pub fn of(subject: &Subject) -> Paths {
+    if let Some(paths) = subject.hash_code_paths() {
+        return paths;
+    }
     let (mut candidates, mut obstacle) = search(subject);
     let has_failure = |it: &Candidate| has_failed_call(&it.points);
     // The main path is the successful one that does the most.
@@ -87,7 +64,8 @@ pub fn of(subject: &Subject) -> Paths {
     let mut found: Vec<Path> = Vec::new();
     let mut covered = FxHashSet::default();
     let mut variants = Vec::new();
-    while let Some(candidate) = pending.pop_front().filter(|_| found.len() < MAX_TESTS) {
+    let most = if subject.recorder.is_some() { MAX_RECORDED_TESTS } else { MAX_TESTS };
+    while let Some(candidate) = pending.pop_front().filter(|_| found.len() < most) {
         if !candidate.is_variant && candidate.points.iter().all(|point| covered.contains(point)) {
             continue;
         }
@@ -170,86 +148,6 @@ fn outline(test: &PlannedTest) -> Vec<Check> {
     checks
 }
 
-/// Returns the attempts that cover something new, and the reason that stopped the attempt which got furthest.
-fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
-    let mut candidates: Vec<Candidate> = Vec::new();
-    let mut obstacle: Option<(usize, Reason)> = None;
-    let mut reasons = Vec::new();
-    let mut seen = FxHashSet::default();
-    // Whether a point is covered for certain. An attempt that needs a run must not displace one that does not.
-    let mut covered: FxHashMap<Point, bool> = FxHashMap::default();
-    let mut tried: FxHashMap<_, Vec<Choice>> = FxHashMap::default();
-    let mut pending = vec![((true, 0), Choices::new(), Choices::new())];
-    let mut steps = 0;
-    for _ in 0..MAX_ATTEMPTS {
-        let Some(next) = (0..pending.len()).rev().max_by_key(|&at| pending[at].0).filter(|_| steps < MAX_STEPS) else {
-            break;
-        };
-        let (_, choices, fills) = pending.remove(next);
-        let Attempt {
-            fills,
-            points: all_points,
-            succeeds,
-            changes,
-            mock_calls,
-            has_result,
-            is_certain,
-            steps: own_steps,
-            ..
-        } = subject.attempt(&choices, fills, false);
-        steps += own_steps;
-        let points = subject.own_points(&all_points);
-        let has_success = candidates.iter().any(|candidate| candidate.succeeds);
-        // Until the call has succeeded once, getting further in other code is progress too.
-        let counted = if has_success { &points } else { &all_points };
-        let mut is_progress = counted.iter().filter(|&&point| seen.insert(point)).count() > 0;
-        let is_uncovered = points.iter().any(|point| covered.get(point).is_none_or(|&certain| is_certain && !certain));
-        let rank = points.len();
-        match succeeds {
-            Ok(succeeds) if is_uncovered || (succeeds && !has_success) => {
-                is_progress = true;
-                points.iter().for_each(|&point| *covered.entry(point).or_default() |= is_certain);
-                candidates.push(Candidate {
-                    choices: choices.clone(),
-                    fills: fills.clone(),
-                    points,
-                    succeeds,
-                    mock_calls,
-                    has_result,
-                    is_certain,
-                    is_variant: false,
-                });
-            }
-            Ok(_) => {}
-            Err(reason) => {
-                if (is_uncovered || !has_success) && !reasons.contains(&reason) {
-                    is_progress = true;
-                    reasons.push(reason.clone());
-                }
-                if obstacle
-                    .as_ref()
-                    .is_none_or(|known| (choices.is_empty() || reason.obstacle != Obstacle::NoInputs) && rank > known.0)
-                {
-                    obstacle = Some((rank, reason));
-                }
-            }
-        }
-        for Change { slot, choice, at } in changes.into_iter().filter(|_| is_progress) {
-            let known = tried.entry((slot, at)).or_default();
-            if known.contains(&choice) || choices.get(&slot).or(fills.get(&slot)) == Some(&choice) {
-                continue;
-            }
-            known.push(choice.clone());
-            let mut changed = choices.clone();
-            changed.insert(slot, choice);
-            if pending.iter().all(|other| other.1 != changed) {
-                pending.push(((at.is_some_and(|at| subject.owns(at)), rank), changed, fills.clone()));
-            }
-        }
-    }
-    (candidates, obstacle.map(|(_, reason)| reason))
-}
-
 /// Plans the test of a candidate with the fewest unusual inputs, and completes it from its run if there is a recorder.
 fn settle(subject: &Subject, candidate: Candidate) -> Completion {
     let is_alike = |attempt: &Attempt| {
@@ -274,7 +172,7 @@ fn settle(subject: &Subject, candidate: Candidate) -> Completion {
     }
     // An id that was only added for the reader changes the path of code that compares whole objects.
     if attempt.succeeds == Ok(!candidate.succeeds) && !candidate.is_variant {
-        attempt = planner.attempt_exactly(&choices, candidate.fills.clone());
+        attempt = planner.attempt_exactly(&choices, candidate.fills.clone(), true);
     }
     // A body was filled in for a request that cannot be sent. The direct call needs only the fields that the code reads.
     if subject.route.is_some() && attempt.test.as_ref().is_some_and(|test| !matches!(test.act, Term::Request(_))) {

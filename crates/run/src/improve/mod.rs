@@ -310,6 +310,8 @@ fn new_plans(session: &mut RunSession, scope: &Scope, tried: &mut HashSet<String
     tried.extend(plans.probes.iter().map(|probe| format!("{:?}", probe.origins)));
     session.scratch_build.runs_left = if plans.probes.is_empty() { 5 } else { 7 };
     scenarios::record(session, &request, &mut plans)?;
+    // A plain call is a draft only where its scenario could not be recorded, so two more runs would not finish it.
+    plans.pending.retain(|plan| plan.plan.kind != TestKind::Basic);
     plans.pending = plans.pending.iter().filter_map(|it| it.with_rows(|row| tried.insert(it.row_key(row)))).collect();
     Ok(plans)
 }

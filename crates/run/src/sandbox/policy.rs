@@ -157,9 +157,16 @@ impl Policy {
     }
 }
 
+/// Linux follows no longer chain of links, and a cycle has no end.
+const MAX_LINKS: usize = 40;
+
 /// The folders that a program needs in order to start: for `/x/node-22/bin/node`, all of `/x/node-22`.
 pub fn installation_of(program: &Path) -> Vec<PathBuf> {
-    let spellings = [program.to_owned()].into_iter().chain(dunce::canonicalize(program));
+    // Each link on the way to the program has to be there too.
+    let followed = |link: &PathBuf| Some(dunce::canonicalize(link.parent()?).ok()?.join(fs::read_link(link).ok()?));
+    let links = std::iter::successors(Some(program.to_owned()), followed).take_while(|link| link.is_symlink());
+    let spellings = [program.to_owned()].into_iter().chain(links.skip(1).take(MAX_LINKS));
+    let spellings = spellings.chain(dunce::canonicalize(program));
     let installation = |program: PathBuf| {
         let folder = program.parent()?;
         let is_program_folder = folder.ends_with("bin") || folder.ends_with("shims");

@@ -108,6 +108,9 @@ pub fn run_plans(session: &mut RunSession, plans: &[Pending], kind: Kind, purpos
             _ if open.is_empty() => {}
             _ if has_progress => sets.push(open),
             Some(_) if open.len() > 1 && halvings < MAX_HALVINGS => {
+                if halvings == 0 {
+                    require_working_build(session)?;
+                }
                 halvings += 1;
                 sets.extend(open.chunks(open.len().div_ceil(2)).map(Vec::from));
             }
@@ -120,6 +123,19 @@ pub fn run_plans(session: &mut RunSession, plans: &[Pending], kind: Kind, purpos
         }
     }
     Ok(answers.into_iter().flatten().collect())
+}
+
+/// Fails if the build breaks even without the new tests, as when the sandbox lacks something that it needs.
+fn require_working_build(session: &mut RunSession) -> Result<()> {
+    let Some(command) = session.build.compile_command().ok().filter(|_| session.type_check_passes != Some(false))
+    else {
+        return Ok(());
+    };
+    session.lay(&Overlay::new())?;
+    match session.scratch_build.execute("Building without the new tests", command)?.complaint() {
+        Some(complaint) => bail!("the build fails even without the new tests:\n{complaint}"),
+        None => Ok(()),
+    }
 }
 
 /// Runs a set of `count` plans once. Returns the outcomes that this run decides, keyed by the plan's position, and the

@@ -58,6 +58,11 @@ struct Describer<'d> {
 
 /// The facts about the inputs that decided branches, the last branch first.
 pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Vec<Circumstance> {
+    let slot = Slot::argument(0);
+    if let Some(&Picked::Receiver { is_copy }) = inputs.values().picks.get(&slot).map(|pick| &pick.picked) {
+        let clause = if is_copy { "the values are the same" } else { "given itself" }.into();
+        return vec![Circumstance { slot, noun: "other".into(), clause, fault: None, kind: Kind::Specific }];
+    }
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique().collect();
     let describer = Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
     let mut all = describer.deciding.iter().filter_map(|&slot| describer.about(slot)).flatten().collect_vec();

@@ -228,6 +228,9 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
         ExpectedValue::Equal(Term::Constant(name)) => {
             return bare(&words(name.path.iter().rfind(|part| **part != "INSTANCE").unwrap_or(&name.last())));
         }
+        ExpectedValue::Equal(Term::Method { name, .. }) if words(name) == subject => {
+            return Outcome { phrase: "is the same for equal values".into(), needs_reason: false };
+        }
         ExpectedValue::Wrapped(None) => return bare("nothing"),
         ExpectedValue::List { items, .. } if items.is_empty() => return bare("an empty list"),
         ExpectedValue::Map(entries) if entries.is_empty() => return bare("an empty map"),

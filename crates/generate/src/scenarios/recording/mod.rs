@@ -144,6 +144,12 @@ impl Subject<'_> {
         completion
     }
 
+    /// Has a finished test run, whose outcome the executor cannot foresee. The error says why it is not known to pass.
+    pub(super) fn require_passing_run(&self, test: &PlannedTest) -> Result<(), Reason> {
+        let recording = self.recorder.ok_or(Setback::NotRunYet).and_then(|recorder| recorder.look_up(self, test));
+        recording.map(drop).map_err(|setback| reason_for(vec![setback]))
+    }
+
     /// Compares one executed path with its run, and plans its test from both.
     fn agreement(
         &self,
@@ -158,7 +164,7 @@ impl Subject<'_> {
         }
         // The names of the tests should mention the inputs that the unknown parts depend on.
         let deciding = run.trace.unknowns.inputs.iter().filter(|_| !run.guesses.is_empty() || self.is_predicate());
-        let deciding = deciding.map(|&slot| BranchInput { slot, tries: Vec::new(), is_derived: true, at: None });
+        let deciding = deciding.map(|&slot| BranchInput { slot, tries: Vec::new(), is_derived: true, at: None, in_subject: true });
         run.branch_inputs.extend(deciding.collect_vec());
         let unwritable = || Setback::Unrecordable(Obstacle::Unwritable.because("a test cannot name one of its mocks"));
         let mut points = run.trace.points.clone();
@@ -216,7 +222,6 @@ impl Subject<'_> {
             None if (*uses_clock || *uses_random_numbers) && !run.guesses.is_empty() => {
                 "which path it takes may depend on the time or on a random number".into()
             }
-            None if resolver[function].name == "hashCode" => "a hash code may change, so no test should pin one".into(),
             reason => reason?,
         };
         Some(Obstacle::UnknownResult.because(reason))
@@ -228,7 +233,7 @@ impl Subject<'_> {
             || run.trace.inputs.values().any(|input| input.data.exchange_part().is_some())
     }
 
-    fn is_predicate(&self) -> bool {
+    pub(super) fn is_predicate(&self) -> bool {
         matches!(&self.signature.results[..], [only] if only.kind() == Some(lacuna_ir::PrimitiveKind::Bool))
     }
 

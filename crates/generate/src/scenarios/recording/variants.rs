@@ -44,6 +44,7 @@ impl Subject<'_> {
             };
             Some(choices.into_iter().map(move |choice| (slot, choice)))
         };
-        trace.unknowns.inputs.iter().rev().copied().unique().filter_map(choices).take(MAX_INPUTS).flatten().collect()
+        let varied = trace.unknowns.inputs.iter().rev().copied().unique().filter_map(choices).take(MAX_INPUTS);
+        self.counterparts(trace).into_iter().chain(varied.flatten()).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::text::{Insertion, Span, insert_all};
-use lacuna_ir::{FuncId, MutantEdit, Node, SourceFile};
+use lacuna_ir::{FuncId, Modifiers, MutantEdit, Node, SourceFile};
 use lacuna_language::schemata::{MutatedBody, Schemata};
 
 /// A longer body is not copied, since the JVM limits the size of a method.
@@ -27,7 +27,7 @@ pub struct Instrumented {
 /// The body around a mutant, or `None` if the mutant cannot be switched, as in an annotation.
 pub fn body_around(file: &SourceFile, mutant: &MutantEdit, schemata: &Schemata) -> Option<Body> {
     let (code, spans) = (&file.facts.code, &file.facts.spans);
-    let around = code.function_ids().filter(|&id| id != FuncId::TOP_LEVEL);
+    let around = code.function_ids().filter(|&id| id != FuncId::TOP_LEVEL && !code[id].modifiers.contains(Modifiers::SYNTHETIC));
     let around =
         around.filter_map(|id| Some((id, code[id].body?))).filter(|&(_, body)| spans[body].contains(mutant.span));
     // A named function comes first, because a lambda's parameters may stand inside its braces.

@@ -107,14 +107,15 @@ pub fn run(session: &mut RunSession, tests: &Tests, trials: &[Trial]) -> Result<
             effects.extend(known);
         }
         let complaints = run.breakdown().map(|_| run.complaints()).unwrap_or_default();
-        let mut has_culprit = false;
+        let (mut has_culprit, mut unswitchable) = (false, Vec::new());
         for (path, copies) in &copies {
-            for (line, _) in blamed_lines(&complaints, &session.build.folder, path, &files[path]) {
-                for (number, _) in copies.iter().filter(|(_, copy)| (copy.start..copy.end).contains(&line.start)) {
-                    outcomes[number - 1] = TrialOutcome::DoesNotCompile;
-                    has_culprit = true;
-                }
-            }
+            let lines = blamed_lines(&complaints, &session.build.folder, path, &files[path]);
+            let is_blamed = |copy: &Span| lines.iter().any(|(line, _)| (copy.start..copy.end).contains(&line.start));
+            let blamed = copies.iter().filter(|(_, copy)| is_blamed(copy)).collect_vec();
+            blamed.iter().for_each(|(number, _)| outcomes[number - 1] = TrialOutcome::DoesNotCompile);
+            // An error outside the copies comes from the switches themselves.
+            unswitchable.extend((blamed.is_empty() && !lines.is_empty()).then_some(path));
+            has_culprit |= !lines.is_empty();
         }
         for &(position, _) in &switched {
             let own =
@@ -126,7 +127,10 @@ pub fn run(session: &mut RunSession, tests: &Tests, trials: &[Trial]) -> Result<
                 outcomes[position] = TrialOutcome::Ran(own);
             }
         }
-        switched.retain(|&(position, _)| matches!(outcomes[position], TrialOutcome::NeedsOwnBuild));
+        switched.retain(|&(position, _)| {
+            matches!(outcomes[position], TrialOutcome::NeedsOwnBuild)
+                && !unswitchable.contains(&&trials[position].mutant.path)
+        });
         if !has_culprit || switched.is_empty() {
             break;
         }
