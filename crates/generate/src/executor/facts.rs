@@ -47,7 +47,13 @@ impl PathExecutor<'_> {
 
     /// Records how two values compared, if both are inputs.
     pub(super) fn note_order(&mut self, first: &Value, second: &Value, order: Option<Ordering>) {
-        if let (Source::Input(a), Source::Input(b)) = (first.source, second.source) {
+        // A string that was only normalized, as by `toUpperCase`, still stands for its input.
+        let input = |value: &Value| match value.source {
+            Source::Input(slot) => Some(slot),
+            Source::Computed(slot) if value.data.text().is_some() => slot,
+            _ => None,
+        };
+        if let Some((a, b)) = input(first).zip(input(second)).filter(|(a, b)| a != b) {
             self.note_fact(first, Fact::Compared([a, b], order));
             self.note_fact(second, Fact::Compared([a, b], order));
         }

@@ -288,7 +288,13 @@ impl<'a> PathExecutor<'a> {
 
     fn push_branch_input(&mut self, slot: Slot, tries: Vec<Choice>, is_derived: bool) {
         self.trace.ends_without_input = false;
-        self.branch_inputs.push(BranchInput { slot, tries, is_derived, at: self.trace.last_node, in_subject: self.in_subject });
+        self.branch_inputs.push(BranchInput {
+            slot,
+            tries,
+            is_derived,
+            at: self.trace.last_node,
+            in_subject: self.in_subject,
+        });
     }
 
     /// Fails if a null is converted to a type that cannot hold it, as when Java unboxes a `Long`.

@@ -484,7 +484,9 @@ impl PathExecutor<'_> {
         let fields = self.resolver[class].fields.iter().map(|&field| &self.resolver[class.to(field)]);
         let only = fields.filter(|field| !field.modifiers.contains(Modifiers::STATIC)).exactly_one().ok()?;
         let has_setter = self.resolver.methods(class).iter().any(|&it| self.resolver[it].name.starts_with("set"));
-        object.field(only.name).filter(|_| !has_setter && self.resolver.ancestors(class).all(|ty| ty == class || self.resolver[ty].fields.is_empty()))
+        object.field(only.name).filter(|_| {
+            !has_setter && self.resolver.ancestors(class).all(|ty| ty == class || self.resolver[ty].fields.is_empty())
+        })
     }
 }
 

@@ -17,6 +17,8 @@ const MAX_NESTING: usize = 2;
 pub struct Unknowns {
     /// The inputs that went into a library's call or an unknown condition, in order.
     pub inputs: Vec<Slot>,
+    /// The code reads the real time, if only to store it.
+    pub reads_clock: bool,
     /// The code computes with the real time.
     pub uses_clock: bool,
     pub uses_random_numbers: bool,
@@ -45,6 +47,7 @@ impl PathExecutor<'_> {
         let is_outside = |path: &Sym| outside.iter().any(|start| path.starts_with(start));
         let used = match is_call.then(|| (test_model::ambient(self.resolver, node), self.resolver.callee(node))) {
             Some((Some(Ambient::Clock), _)) => {
+                self.trace.unknowns.reads_clock = true;
                 self.trace.unknowns.uses_clock |= !self.is_only_stored(node);
                 None
             }

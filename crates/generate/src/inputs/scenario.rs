@@ -249,7 +249,8 @@ impl InputBuilder<'_> {
         let givens = &mut self.scenario.givens;
         let position = givens.iter().position(|given| given.slot == Slot::RECEIVER);
         let position = position.filter(|_| self.catalog.set_up.borrow().is_none());
-        let (mut position, mut recipe) = position.zip(self.receiver.clone()).ok_or("the test does not build its object")?;
+        let (mut position, mut recipe) =
+            position.zip(self.receiver.clone()).ok_or("the test does not build its object")?;
         if is_copy {
             givens.push(givens[position].copy(slot));
             position = givens.len() - 1;

@@ -70,5 +70,5 @@ impl Subject<'_> {
 
 /// Whether building the inputs a second time would give the same values.
 fn is_repeatable(trace: &Trace) -> bool {
-    !trace.unknowns.uses_clock && !trace.unknowns.uses_random_numbers
+    !trace.unknowns.reads_clock && !trace.unknowns.uses_random_numbers
 }

@@ -22,7 +22,6 @@ use super::changes::Change;
 use crate::executor::Point;
 use crate::inputs::{Choice, Choices};
 
-
 /// How many sets of choices are tried for one function, and how many executor steps they may take together.
 const MAX_ATTEMPTS: usize = 64;
 const MAX_STEPS: u32 = 120_000;
@@ -97,7 +96,8 @@ impl Search<'_> {
         let mut pending = vec![Pending { priority: (true, 0), choices: Choices::new(), fills: Choices::new() }];
         let mut steps = 0;
         for _ in 0..MAX_ATTEMPTS {
-            let Some(Pending { choices, fills, priority }) = take_next(&mut pending).filter(|_| steps < MAX_STEPS) else {
+            let Some(Pending { choices, fills, priority }) = take_next(&mut pending).filter(|_| steps < MAX_STEPS)
+            else {
                 break;
             };
             let attempt = self.subject.attempt(&choices, fills, false);
@@ -184,8 +184,16 @@ impl Search<'_> {
             points.iter().for_each(|&point| *self.covered.entry(point).or_default() |= is_certain);
             let (choices, fills) = (choices.clone(), attempt.fills.clone());
             let is_variant = false;
-            self.candidates
-                .push(Candidate { choices, fills, points, succeeds, mock_calls, has_result, is_certain, is_variant });
+            self.candidates.push(Candidate {
+                choices,
+                fills,
+                points,
+                succeeds,
+                mock_calls,
+                has_result,
+                is_certain,
+                is_variant,
+            });
         }
         is_candidate
     }

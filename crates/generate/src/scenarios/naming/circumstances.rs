@@ -9,7 +9,7 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use lacuna_ir::PrimitiveKind;
+use lacuna_ir::{Modifiers, PrimitiveKind};
 use lacuna_language::library::{FIXED_NOW, Operation};
 use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
@@ -150,6 +150,9 @@ impl Describer<'_> {
             return Some(self.answer_noun(slot, call));
         }
         let info = self.slots.get(&slot)?;
+        if let Some(wrapper) = info.parent.filter(|&parent| self.only_wraps(parent, slot)) {
+            return self.noun(wrapper);
+        }
         let is_time =
             self.trace.inputs.get(&slot).is_some_and(|input| input.data.parsed_text().and_then(Time::parse).is_some());
         let own = if is_time && info.name.len() < 3 { "the time".into() } else { self.bare_noun(info) };
@@ -162,6 +165,18 @@ impl Describer<'_> {
             Some(owner) => format!("{owner} {own}"),
             None => own,
         })
+    }
+
+    /// Whether the object in `outer` is a class such as `AccountId`, which has only the plain value in `inner`.
+    fn only_wraps(&self, outer: Slot, inner: Slot) -> bool {
+        let resolver = self.names.resolver;
+        let class = self.slots.get(&outer).and_then(|info| info.ty).filter(|_| outer != Slot::RECEIVER);
+        let fields = class.into_iter().flat_map(|class| resolver[class].fields.iter().map(move |&id| class.to(id)));
+        let own = fields.filter(|&field| !resolver[field].modifiers.contains(Modifiers::STATIC));
+        own.count() == 1
+            && !outer.is_argument()
+            && self.call_of(outer).is_none()
+            && self.trace.inputs.get(&inner).is_some_and(|input| input.data.text().is_some())
     }
 
     fn bare_noun(&self, info: &SlotInfo) -> String {
@@ -252,6 +267,7 @@ impl Describer<'_> {
                 let (first, second) = (self.noun(*first)?, self.noun(*second)?);
                 match order {
                     None if first == second => format!("{first} differs"),
+                    None if first == "the argument" || second == "the argument" => "the argument differs".into(),
                     None => format!("{first} differs from {second}"),
                     Some(Ordering::Equal) if first == second => format!("{first} matches"),
                     Some(order) => {

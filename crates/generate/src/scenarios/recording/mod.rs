@@ -164,7 +164,8 @@ impl Subject<'_> {
         }
         // The names of the tests should mention the inputs that the unknown parts depend on.
         let deciding = run.trace.unknowns.inputs.iter().filter(|_| !run.guesses.is_empty() || self.is_predicate());
-        let deciding = deciding.map(|&slot| BranchInput { slot, tries: Vec::new(), is_derived: true, at: None, in_subject: true });
+        let deciding =
+            deciding.map(|&slot| BranchInput { slot, tries: Vec::new(), is_derived: true, at: None, in_subject: true });
         run.branch_inputs.extend(deciding.collect_vec());
         let unwritable = || Setback::Unrecordable(Obstacle::Unwritable.because("a test cannot name one of its mocks"));
         let mut points = run.trace.points.clone();
@@ -332,8 +333,8 @@ fn without_unstable_values(observation: &Observation, unknowns: &Unknowns) -> Ob
         | ObservedValue::Float(_)
         | ObservedValue::Decimal(_)
         | ObservedValue::Char(_)
-        | ObservedValue::Printed(_)
         | ObservedValue::Constant(_) => unknowns.uses_random_numbers || unknowns.uses_clock,
+        ObservedValue::Printed(_) => unknowns.uses_random_numbers || unknowns.reads_clock,
         _ => false,
     });
     observation

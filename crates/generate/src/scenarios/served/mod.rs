@@ -15,11 +15,11 @@ use lacuna_semantic::index::Declared;
 
 use self::request::Outgoing;
 use self::response::Response;
-use super::planned_test::PlannedTest;
-use super::recording::Recorder;
 use super::attempt::Subject;
 use super::checks::Ending;
 use super::expected::Observer;
+use super::planned_test::PlannedTest;
+use super::recording::Recorder;
 use super::requests::Exchange;
 use super::{Scenarios, assembly, naming, paths};
 use crate::executor::PathRun;

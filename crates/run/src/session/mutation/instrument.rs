@@ -27,7 +27,8 @@ pub struct Instrumented {
 /// The body around a mutant, or `None` if the mutant cannot be switched, as in an annotation.
 pub fn body_around(file: &SourceFile, mutant: &MutantEdit, schemata: &Schemata) -> Option<Body> {
     let (code, spans) = (&file.facts.code, &file.facts.spans);
-    let around = code.function_ids().filter(|&id| id != FuncId::TOP_LEVEL && !code[id].modifiers.contains(Modifiers::SYNTHETIC));
+    let around =
+        code.function_ids().filter(|&id| id != FuncId::TOP_LEVEL && !code[id].modifiers.contains(Modifiers::SYNTHETIC));
     let around =
         around.filter_map(|id| Some((id, code[id].body?))).filter(|&(_, body)| spans[body].contains(mutant.span));
     // A named function comes first, because a lambda's parameters may stand inside its braces.
