@@ -170,7 +170,8 @@ fn try_plan(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> std
         Some(finished) if !finished.edits.is_empty() => finished,
         _ => generate(true)?,
     };
-    edits::plan(view, &generated.edits, &order.uri)?.ok_or_else(|| EditError::refusal(explain(&generated.left_out)))
+    edits::plan(view, &generated.edits, &order.uri)?
+        .ok_or_else(|| EditError::refusal(explain(&generated.left_out, false)))
 }
 
 /// Converts a command's arguments to a request for the engine, or explains why that is not possible.
@@ -186,16 +187,16 @@ pub fn request(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> 
     let at = view.positions(&buffer.text).point(order.position);
     let offers = offers(view, buffer, at).map_err(|error| error.to_string())?;
     let offer = offers.into_iter().find(|offer| order.symbol.as_ref().is_none_or(|symbol| *symbol == offer.symbol));
-    Ok(GenerationRequest { targets: vec![offer.ok_or_else(|| explain(&[]))?.target], kinds, drafts: true })
+    Ok(GenerationRequest { targets: vec![offer.ok_or_else(|| explain(&[], false))?.target], kinds, drafts: true })
 }
 
-pub fn explain(left_out: &[LeftOut]) -> String {
+pub fn explain(left_out: &[LeftOut], was_recorded: bool) -> String {
     if left_out.is_empty() {
         return "there is no untested case here".into();
     }
     let reasons =
         left_out.iter().map(|left| format!("`{}`: {}", left.site.symbol, left.reason.message.trim_end_matches('.')));
-    let next_steps = left_out.iter().map(|left| left.reason.obstacle.next_step());
+    let next_steps = left_out.iter().map(|left| left.reason.obstacle.next_step(was_recorded));
     format!("{}. {}", reasons.unique().join("; "), next_steps.unique().join(" "))
 }
 

@@ -89,12 +89,12 @@ impl Runs {
                 control,
             )?;
             if generated.edits.is_empty() {
-                bail!(generation::explain(&generated.left_out));
+                bail!(generation::explain(&generated.left_out, true));
             }
             apply(session, view, &generated.edits, &order.uri)?;
             let kept = count(generated.edits.iter().map(|edit| edit.tests.len()).sum(), "test");
             let dropped = (!generated.left_out.is_empty())
-                .then(|| format!("Left out {}", generation::explain(&generated.left_out)));
+                .then(|| format!("Left out {}", generation::explain(&generated.left_out, true)));
             let sentences =
                 itertools::chain!([format!("Kept {kept}.")], coverage.iter().map(ToString::to_string), dropped);
             session.editor.show_message(MessageType::INFO, sentences.format(" ").to_string());

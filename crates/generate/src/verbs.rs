@@ -1,6 +1,6 @@
 //! Tells what a method does from the verb that its name starts with. A mock has no code to tell it from.
 
-use crate::words::words;
+use crate::words::action_words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verb {
@@ -35,7 +35,7 @@ const VERBS: [(Verb, &str); 4] = [
 
 impl Verb {
     pub fn of(method: &str) -> Verb {
-        let name = words(method);
+        let name = action_words(method);
         let first = name.split(' ').next().unwrap_or_default();
         // A name without letters stands for calling the mock itself, and `createQueryBuilder` is only a step of a query.
         if name.is_empty() || name.ends_with(" builder") || name.starts_with("create") && name.ends_with(" query") {

@@ -17,11 +17,17 @@ pub fn words(name: &str) -> String {
 
 /// The verb of a method's name, and the words for what it acts on: `findOpenOrdersByUser` has `find` and `open orders`.
 pub fn verb_and_object(method: &str) -> (String, String) {
-    let name = words(method);
+    let name = action_words(method);
     let mut parts = name.split(' ');
     let verb = parts.next().unwrap_or_default().to_owned();
     let mut object = parts.take_while(|word| !PREPOSITIONS.contains(word)).filter(|word| !FILLERS.contains(word));
     (verb, object.join(" "))
+}
+
+/// The words of a method's name from its main verb on. That of `convertAndSend` is the second.
+pub fn action_words(method: &str) -> String {
+    let name = words(method);
+    name.strip_prefix("convert and ").unwrap_or(&name).to_owned()
 }
 
 /// The stem of a word that ends in a consonant and `y`.

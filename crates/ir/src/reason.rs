@@ -42,9 +42,12 @@ impl Obstacle {
         }
     }
 
-    /// What a user can do to get a test.
-    pub fn next_step(self) -> &'static str {
+    /// What a user can do to get a test. `was_recorded` says that the code has been run already.
+    pub fn next_step(self, was_recorded: bool) -> &'static str {
         match self {
+            Obstacle::UnknownPath if was_recorded => "Pass that dependency in, so that it can be mocked.",
+            Obstacle::UnknownResult if was_recorded => "Run with --drafts, and fill in the value.",
+            Obstacle::NotVerified if was_recorded => "Write this test by hand.",
             Obstacle::SyntaxError => "Fix the syntax error.",
             Obstacle::NotCallable => "Test it through a function that calls it, or make it visible to tests.",
             Obstacle::MissingLibrary => "Add the library to the module's test dependencies.",

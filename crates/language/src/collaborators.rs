@@ -33,6 +33,8 @@ pub struct Collaborators {
     pub request_property: fn(&str, &str) -> Option<RequestProperty>,
     /// The library's functions that return a base class whose constructor only needs options that are all set.
     pub configured_bases: &'static [&'static str],
+    /// The language's own global objects, whose functions reach no remote service.
+    pub built_in_objects: &'static [&'static str],
     /// The path of the object whose properties are the environment variables, and the name of the type by which a
     /// project may restrict their values.
     pub environment: Option<(&'static str, &'static str)>,
@@ -73,6 +75,7 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     sending_methods: &[],
     request_property: |_, _| None,
     configured_bases: &[],
+    built_in_objects: &[],
     environment: None,
     transaction_methods: &[],
     plain_bases: &[],

@@ -35,6 +35,7 @@ pub struct RunOutcome {
     pub drafts: FinishedDrafts,
     /// One entry for each build that got tests and can measure coverage.
     pub coverage: Vec<CoverageGain>,
+    pub was_recorded: bool,
 }
 
 /// The coverage of the targets, by the tests that have run without and with the new ones.
@@ -75,7 +76,7 @@ pub fn generate(
     let keeps_drafts = request.drafts && !run_options.verifies;
     let targets = request.targets.iter().filter(|it| snapshot.role(&it.path) == Some(Role::Production));
     let files = targets.clone().map(|it| it.path.clone()).chain(old_drafts.iter().map(|test| test.path.clone()));
-    let mut outcome = RunOutcome::default();
+    let mut outcome = RunOutcome { was_recorded: run_options.records, ..RunOutcome::default() };
     let (mut kept, mut left_out, mut now) = (Vec::new(), Vec::new(), snapshot.clone());
     for build in runner::builds(snapshot, files.unique().collect_vec()) {
         let files: &[PathBuf] = build.as_ref().map_or_else(|unrunnable| &unrunnable.files, |build| &build.files);

@@ -33,6 +33,7 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     sending_methods: &["end", "json", "redirect", "send", "sendStatus"],
     request_property,
     configured_bases: &["PassportStrategy"],
+    built_in_objects: &["Array", "BigInt", "Buffer", "Intl", "JSON", "Math", "Number", "Object", "Reflect", "String"],
     environment: Some(("process.env", "ProcessEnv")),
     transaction_methods: &["transaction", "$transaction", "transactional"],
     mocked_modules: &["argon2", "axios", "bcrypt", "bcryptjs", "jsonwebtoken", "nanoid", "uuid"],

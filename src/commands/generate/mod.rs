@@ -99,7 +99,7 @@ pub fn finish(
     skipped: Vec<Skipped>,
     dry_run: bool,
 ) -> Result<Report> {
-    let RunOutcome { generated, drafts, coverage } = outcome.into();
+    let RunOutcome { generated, drafts, coverage, was_recorded } = outcome.into();
     let files = write(project, generated.edits, drafts.files, dry_run)?;
     let finished = drafts.finished.into_iter().map(|test| (test, None));
     let all = finished.chain(drafts.unfinished.into_iter().map(|(test, reason)| (test, Some(reason))));
@@ -111,7 +111,7 @@ pub fn finish(
         site: locator.locate(site),
         code: reason.obstacle.code(),
         reason: reason.message,
-        next_step: reason.obstacle.next_step(),
+        next_step: reason.obstacle.next_step(was_recorded),
         needs_draft,
     };
     let left_out = generated.left_out.into_iter().map(omission).sorted().collect();

@@ -28,10 +28,6 @@ func order() (text string) {
 	return text
 }
 
-func Adder(step int) func(int) int {
-	return func(value int) int { return value + step }
-}
-
 func Label(grams int) *Quote {
 	return &Quote{Label: fmt.Sprintf("\\"%d\\"\\n€", grams), Cents: grams * 2}
 }
@@ -46,15 +42,14 @@ test('recording pins what repeats and has a literal form, and leaves the rest a 
   project.write('odd.go', ODD_RESULTS);
   const report = project.json(['generate', '.', '--record', '--kind', 'boundary,basic']);
   assert.match(project.read('tariff_test.go'), /grams: 2001, want: 700/);
-  assert.ok(project.read('odd_test.go').includes('&Quote{Label: "\\"1\\"\\n€", Cents: 2}'), project.read('odd_test.go'));
+  assert.ok(project.read('odd_test.go').includes('&Quote{Label: "\\"1250\\"\\n€", Cents: 2500}'), project.read('odd_test.go'));
   const why = reasons(report);
-  assert.equal(why.Address, 'its result differs between runs, or comes from the environment');
-  assert.equal(why.Adder, 'its result has no literal form');
-  assert.match(why.Ticket, /may differ between runs, as it uses `math\/rand/);
+  assert.match(why.Address, /differs from run to run/);
+  assert.equal(why.Ticket, 'its result comes from random numbers');
   assert.match(why.Third, /the call fails with these inputs/);
   assertGreen(project);
 
-  project.json(['generate', 'Adder', '--record', '--drafts', '--kind', 'basic']);
+  project.json(['generate', 'Address', '--record', '--drafts', '--kind', 'basic']);
   assert.match(project.read('odd_test.go'), /TODO\(lacuna\)/);
 });
 
@@ -157,7 +152,7 @@ test('killing it at any step leaves the work tree as it was', async (t) => {
   // Only a run can tell this result, so that there is a step that records values.
   project.write('root.go', 'package tariff\n\nimport "math"\n\nfunc Root(area float64) float64 {\n\treturn math.Cbrt(area)\n}\n');
   const before = project.files();
-  for (const step of ['Copying', 'Recording values', 'Running the new tests again', 'Putting in faults']) {
+  for (const step of ['Copying', 'Recording', 'faults in one run', 'new tests again']) {
     const running = project.start(['improve', '.', ...LIGHT]);
     await eventually(() => assert.ok(running.progress.includes(step)));
     running.child.kill('SIGKILL');

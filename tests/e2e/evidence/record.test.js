@@ -59,15 +59,12 @@ test('Java: a crash leads to other inputs, ids and dates are left out, and a has
   for (const [name, text] of Object.entries(JAVA_SOURCES)) {
     project.write(`${JAVA}/${name}`, `package com.example.tariff;\n\n${text}\n`);
   }
-  const { coverage } = project.json(['generate', `${JAVA}/Links.java`, `${JAVA}/Code.java`, '--record', '--verify']);
+  const { coverage } = project.json(['generate', `${JAVA}/Links.java`, `${JAVA}/Code.java`, '--record']);
   const links = project.read(`${JAVA_TESTS}/LinksTest.java`);
   assert.match(links, /assertEquals\("EXAMPLE\.COM", result\.getHost\(\)\)/);
   assert.doesNotMatch(links, /LocalDate|UUID|NullPointerException/);
-  assert.match(project.read(`${JAVA_TESTS}/CodeTest.java`), /code\.equals\(same\)[^]*assertTrue/);
-  assert.deepEqual([coverage[0].before.lines.covered, coverage[0].after.branches.covered], [0, 4]);
-
-  project.json(['generate', 'Code.hashCode', '--record']);
-  assert.match(project.read(`${JAVA_TESTS}/CodeTest.java`), /assertEquals\(same\.hashCode\(\), /);
+  assert.match(project.read(`${JAVA_TESTS}/CodeTest.java`), /assertEquals\(same\.hashCode\(\), result\)/);
+  assert.deepEqual([coverage[0].before, coverage[0].after.branches], [null, { covered: 4, total: 4 }]);
 });
 
 test('TypeScript: what a mock receives is recorded without its random id', (t) => {

@@ -227,8 +227,8 @@ test('a result that depends on a switch in the environment is not pinned', async
   shop.write('.env', 'SALE=on\n');
   shop.write('src/fee.js', "const isSale = process.env.SALE === 'on';\nexport function fee(n) {\n  if (n > 3) return isSale ? n + 1 : n + 3;\n  return n * 100;\n}\n");
   const { files } = await shop.json(['generate', 'src/fee.js', '--record', '--dry-run']);
-  assert.match(files[0].diff, /fee\(3\), 300/);
-  assert.doesNotMatch(files[0].diff, /fee\(4\)/);
+  assert.match(files[0].diff, /fee\(3\)[^]*300/);
+  assert.doesNotMatch(files[0].diff, /fee\((?!3\))/);
 });
 
 test('ignored data stays readable and is not pinned, while a linked folder of secrets is hidden and named', async (t) => {

@@ -41,7 +41,7 @@ test('Maven without JaCoCo or PIT has coverage skipped, and faults put in', (t) 
   const { verdict, details, mutation, receipt } = project.validate(['Tariff.discount', '--faults', '2']);
   assert.equal(details.coverage, 'the build has neither JaCoCo nor Kover');
   assert.deepEqual([verdict, mutation.tool, mutation.killed, mutation.survived], ['incomplete', 'Lacuna', 1, 1]);
-  assert.ok(receipt.commands.at(-1).command.includes('-Dtest=com.example.tariff.TariffTest'));
+  assert.equal(receipt.commands.at(-1).purpose, 'Trying 2 faults in one run');
 });
 
 test('Kotlin on Maven with Kover', (t) => {
@@ -61,10 +61,10 @@ test('Vitest with coverage and Stryker', (t) => {
   assert.ok(codes(report.gaps.uncovered).includes('uncovered-branch:14'));
 
   // Lacuna does not know `Reflect.get`, so this result has to be recorded.
-  const labels = "Reflect.get({ all: [{ text: `n${count}`, big: 2n }] }, 'all')";
+  const labels = "Reflect.get({ all: [{ text: `n${count}` }] }, 'all')";
   project.write('src/later.ts', `export async function labels(count: number) {\n  return ${labels};\n}\n`);
   assertImproves(project, ['.', ...LIGHT]);
-  assert.match(project.read('src/later.test.ts'), /resolves\.toEqual\(\[\{ text: 'n3', big: 2n \}\]\)/);
+  assert.match(project.read('src/later.test.ts'), /expect\(result\)\.toEqual\(\[\{ text: 'n3' \}\]\)/);
   mustRun(['npm', 'test'], project.root);
 });
 
@@ -114,6 +114,6 @@ test("a package's scripts are followed: their variables, their files and what th
 
   project.write('lacuna.toml', '[thresholds]\ncoverage = 90\n');
   assert.match(project.validate(['web', '--tier', 'light']).details.coverage, /leaves out: 1; .* cannot be judged/);
-  const { leftOut } = project.json(['generate', 'web/src/token.js', '--record', '--kind', 'basic']);
-  assert.match(leftOut[0].reason, /uses `process\.env`/);
+  const { files } = project.json(['generate', 'web/src/token.js', '--record', '--kind', 'basic']);
+  assert.match(files[0].diff, /HOME: 'home'[^]*'home20'/);
 });

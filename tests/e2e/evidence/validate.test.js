@@ -22,7 +22,7 @@ test('each stage is reported, with the gaps and a receipt', (t) => {
   assert.deepEqual(report.receipt.totals, { passed: 3, failed: 0, skipped: 0 });
   assert.equal(report.receipt.slowest.length, 3);
   const filters = report.receipt.commands.filter(({ purpose }) => /fault/.test(purpose)).map(({ command }) => command.at(-2));
-  assert.deepEqual(new Set(filters), new Set(['-run=^(TestDiscountNeedsALargeOrder)$', '-run=^(TestTotalAddsTheFee)$']));
+  assert.deepEqual(filters, ['-run=^(TestLacunaMutants)$']);
 });
 
 test('the tier or lacuna.toml sets the kill rate, and only the project sets a coverage gate', (t) => {

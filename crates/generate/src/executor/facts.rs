@@ -53,7 +53,9 @@ impl PathExecutor<'_> {
             Source::Computed(slot) if value.data.text().is_some() => slot,
             _ => None,
         };
-        if let Some((a, b)) = input(first).zip(input(second)).filter(|(a, b)| a != b) {
+        if let Some((a, b)) =
+            input(first).zip(input(second)).filter(|(a, b)| a != b && *a != Slot::RECEIVER && *b != Slot::RECEIVER)
+        {
             self.note_fact(first, Fact::Compared([a, b], order));
             self.note_fact(second, Fact::Compared([a, b], order));
         }

@@ -39,6 +39,9 @@ impl PathExecutor<'_> {
             self.cache.globals.borrow_mut().insert(var, first.clone());
             first
         });
+        if matches!(first.data, Data::Unknown | Data::Opaque(_)) {
+            self.note_initializer(var);
+        }
         let value = self.stored(var, first);
         self.globals.insert(var, value.clone());
         value

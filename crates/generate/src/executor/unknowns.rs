@@ -1,7 +1,7 @@
 //! Notes what a real run needs to know about the parts of a path that the executor cannot follow: which inputs went into
 //! them, and whether the run would show anything that holds on another day or machine.
 
-use lacuna_ir::{Modifiers, Node, NodeKey, Sym};
+use lacuna_ir::{Modifiers, Node, NodeKey, Origin, Sym, VarKey};
 use lacuna_language::testing::Ambient;
 use lacuna_semantic::resolve::{Callee, alternatives};
 use lacuna_semantic::test_model;
@@ -63,6 +63,14 @@ impl PathExecutor<'_> {
         if let Some(path) = used {
             let reason = format!("its result may differ between runs, as it uses `{path}`");
             self.trace.unknowns.instability.get_or_insert(reason);
+        }
+    }
+
+    /// Notes the same for the initializer of a global variable, which has run before the call.
+    pub(super) fn note_initializer(&mut self, var: VarKey) {
+        let Origin::Value(value) = self.resolver[var].origin else { return };
+        if self.is_recording() {
+            self.resolver.code(var.file).descendants(value).for_each(|node| self.note_surroundings(var.to(node)));
         }
     }
 

@@ -102,6 +102,9 @@ impl PathExecutor<'_> {
         };
         let root = std::iter::successors(Some(call.id), inner).last().unwrap_or(call.id);
         let is_kept = match self.resolver.symbol(call.to(root)) {
+            Some(Symbol::Library(path)) if self.behaviour.collaborators.built_in_objects.contains(&path.as_str()) => {
+                return false;
+            }
             Some(Symbol::Var(var)) => self.is_global(var),
             _ => code[root] == Node::This,
         };

@@ -7,6 +7,7 @@ use lacuna_language::behaviour::ErrorStyle;
 use lacuna_semantic::resolve::{Space, Ty};
 
 use super::constructions::Construction;
+use super::expressions::{TYPICAL_PAGE, asked_page};
 use super::{
     Addition, BuildResult, BuiltValue, Catalog, Choice, Choices, InputBuilder, Optionality, Picked, Recipe, Signature,
     Slot,
@@ -90,6 +91,7 @@ impl InputBuilder<'_> {
                 }
                 self.name = setting_name(call).or_else(|| self.text_name(call)).unwrap_or(self.name);
                 self.hints = hints(call);
+                self.asked_page = asked_page(&call.args).unwrap_or(TYPICAL_PAGE);
                 // An error comes only from `Choice::Fails`, which also empties the other results.
                 let error = results_in(&method.result).iter().rposition(|ty| ty.kind() == Some(PrimitiveKind::Error));
                 error.inspect(|&position| drop(self.choices.remove(&slot.part(position))));

@@ -6,7 +6,25 @@ use lacuna_language::library::{Expression, Family};
 use lacuna_semantic::resolve::Ty;
 
 use super::{BuildResult, InputBuilder, Optionality, Recipe, Slot};
-use crate::executor::{Data, ForeignOrigin};
+use crate::executor::{Data, ForeignOrigin, Value};
+
+/// The last of three pages, so that its number, its size and the totals all differ.
+pub const TYPICAL_PAGE: (i64, i64) = (2, 20);
+/// The total of a later or larger page might not fit an `int`.
+const MAX_PAGE_OPERAND: i128 = 10_000;
+
+/// The number and the size in a page request among the arguments of a call.
+pub fn asked_page(args: &[Value]) -> Option<(i64, i64)> {
+    args.iter().find_map(|arg| {
+        let Data::Foreign(made) = &arg.data else { return None };
+        let ForeignOrigin::Call { path, operands, .. } = &made.origin else { return None };
+        let operand = |position: usize| match operands.get(position)?.data {
+            Data::Int(whole @ 0..=MAX_PAGE_OPERAND) => Some(whole as i64),
+            _ => None,
+        };
+        operand(0).zip(operand(1)).filter(|_| path.contains("PageRequest"))
+    })
+}
 
 impl InputBuilder<'_> {
     /// Builds one part of the expression for a type with the arguments `type_args`.
@@ -15,6 +33,9 @@ impl InputBuilder<'_> {
         let element = type_args.first().cloned().unwrap_or_default();
         let (path, parts) = match part {
             Expression::Int(whole) => return literal(Literal::int(whole)),
+            Expression::PageNumber => return literal(Literal::int(self.asked_page.0)),
+            Expression::PageSize => return literal(Literal::int(self.asked_page.1)),
+            Expression::PageTotal => return Err("a page's total stands outside a page".into()),
             Expression::Text(text) => return literal(Literal::Text(text.into())),
             Expression::Constant(path) => {
                 let constant = Data::foreign(Family::Other, ForeignOrigin::Constant(sym(path)));
@@ -33,8 +54,19 @@ impl InputBuilder<'_> {
             }
             Expression::Call(path, parts) | Expression::New(path, parts) => (path, parts),
         };
-        let (args, recipes) =
-            parts.iter().map(|&part| self.expression(slot, type_args, part)).collect::<BuildResult<_>>()?;
+        let (mut args, mut recipes) = (Vec::new(), Vec::new());
+        for &part in parts {
+            let part = match (part, args.first()) {
+                (Expression::PageTotal, content) => {
+                    let length = if let Some(Term::List { items, .. }) = content { items.len() as i64 } else { 1 };
+                    Expression::Int(self.asked_page.0 * self.asked_page.1 + length)
+                }
+                _ => part,
+            };
+            let (term, recipe) = self.expression(slot, type_args, part)?;
+            args.push(term);
+            recipes.push(recipe);
+        }
         let name = self.library(path)?;
         let term = match part {
             Expression::New(..) => {

@@ -131,6 +131,8 @@ struct InputBuilder<'a> {
     samples: Rc<Samples>,
     /// Values that fields of the answer being built should have, by name, such as the `id` that was asked for.
     hints: Vec<(String, Choice)>,
+    /// The number and the size of the page that the answer being built should be.
+    asked_page: (i64, i64),
     /// How the receiver of the call is built, once it is.
     receiver: Option<Recipe>,
 }
@@ -223,6 +225,7 @@ impl<'a> InputBuilder<'a> {
             scenario: ScenarioValues::default(),
             samples: Rc::default(),
             hints: Vec::new(),
+            asked_page: expressions::TYPICAL_PAGE,
             receiver: None,
         }
     }

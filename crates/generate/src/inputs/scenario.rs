@@ -298,9 +298,11 @@ impl InputBuilder<'_> {
             _ => self.samples.integer(slot, &self.name),
         };
         let name = self.name.to_lowercase().replace('_', "");
-        let qualified = owner.to_lowercase() + &name;
+        // A user's `username` is a field of its own, and not its `name`.
+        let qualified = Some(owner.to_lowercase() + &name).filter(|it| it != "username");
         let fits = |(hint, choice): &&(String, Choice)| {
-            (*hint == name || *hint == qualified) && std::mem::discriminant(choice) == std::mem::discriminant(&own)
+            (*hint == name || Some(hint) == qualified.as_ref())
+                && std::mem::discriminant(choice) == std::mem::discriminant(&own)
         };
         // An object further down, such as the owner of the pet that was asked for, has an id of its own.
         let is_shallow = self.open.iter().rev().skip(1).filter(|open| open.1.is_some()).count() <= 1;

@@ -14,6 +14,7 @@ use lacuna_semantic::resolve::Ty;
 
 use super::{Choice, InputBuilder, Slot};
 use crate::executor::Usage;
+use crate::verbs::Verb;
 
 /// The words that show what a value is, at the start of a method's name or at the end of any name.
 const FLAG_VERBS: &str = "is has can exists exist should matches compare includes enabled";
@@ -145,6 +146,10 @@ impl InputBuilder<'_> {
                 && first != last
                 && !is_among(TEXT_WORDS, last) =>
             {
+                Usage::Object
+            }
+            // What a command answers is usually the thing that it has acted on.
+            () if self.named_slot != Some(slot) && !is_element && first == last && Verb::of(first).has_effect() => {
                 Usage::Object
             }
             () => Usage::Text,

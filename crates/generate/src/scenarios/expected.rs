@@ -364,6 +364,9 @@ impl Observer<'_, '_> {
         let Some(object) = value.data.object() else { return (Vec::new(), false) };
         let mut members: Vec<(Access, Expected)> = Vec::new();
         let mut is_whole = true;
+        let is_literal = class.is_none() && self.names.semantics().typing.erased;
+        let declared = is_literal.then(|| self.names.resolver.shape(&ty.core())).flatten();
+        let declared = declared.filter(|shape| !shape.fields.is_empty());
         for &name in fields {
             let held = self.reader.field(object, name);
             // A literal lists exactly the fields that it has, but a class or a struct also has those that nobody set.
@@ -380,6 +383,10 @@ impl Observer<'_, '_> {
             }
             let accessors = match class {
                 Some(class) => accessors(self.names, class, ty, name),
+                // A spread may bring fields that the declared type lacks, and that a test cannot read.
+                None if declared.as_ref().is_some_and(|it| it.fields.iter().all(|field| field.name != name)) => {
+                    Vec::new()
+                }
                 None => vec![Accessor {
                     access: Access::Field(name),
                     getter: None,

@@ -47,7 +47,7 @@ impl Subject<'_> {
         ending: &Ending,
     ) -> Option<PlannedTest> {
         let values = &*inputs.values();
-        let circumstances = naming::circumstances(self.names, run, inputs);
+        let circumstances = naming::circumstances(self.names, self.signature.function, run, inputs);
         let result = ResultWords::of(self.names, self.signature.function, run, inputs);
         let exchange = self.route.and_then(|route| route.exchange(self.names, run, values, &act, ending));
         if exchange.is_none() && self.route.is_some_and(|route| route.inner_handler().is_some()) {

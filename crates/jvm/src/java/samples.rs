@@ -10,9 +10,14 @@ use super::values::{INSTANT, LOCAL_DATE, LOCAL_DATE_TIME, OFFSET_DATE_TIME, PAGE
 const CLOCK: Expression =
     Call("java.time.Clock.fixed", &[Call(INSTANT, &[Text(FIXED_NOW)]), Constant("java.time.ZoneOffset.UTC")]);
 const PAGEABLE: Expression = Call(PAGE_REQUEST, &[Int(2), Int(20)]);
-/// The last of three pages, so that its number, its size and the totals all differ.
-const PAGE: Expression =
-    New("org.springframework.data.domain.PageImpl", &[Elements("java.util.List"), PAGEABLE, Int(41)]);
+const PAGE: Expression = New(
+    "org.springframework.data.domain.PageImpl",
+    &[
+        Elements("java.util.List"),
+        Call(PAGE_REQUEST, &[Expression::PageNumber, Expression::PageSize]),
+        Expression::PageTotal,
+    ],
+);
 
 const INSTANTS: &[&str] =
     &["2020-03-14T09:30:00Z", "2020-06-30T16:45:00Z", "2020-09-01T12:00:00Z", "2020-11-05T08:15:00Z"];

@@ -168,6 +168,11 @@ pub enum Expression {
     Element,
     /// A list of such values, whose type is at this path.
     Elements(&'static str),
+    /// The number and the size of the page that a mock is asked for, or else typical ones.
+    PageNumber,
+    PageSize,
+    /// The total with which that page is the last one. The call's first argument is the page's content.
+    PageTotal,
 }
 
 /// What a reactive publisher emits once it is subscribed to. An operator's first operand is its source.

@@ -176,3 +176,21 @@ pub fn installation_of(program: &Path) -> Vec<PathBuf> {
     };
     spellings.filter_map(installation).collect()
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_needs_each_link_that_leads_to_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = dunce::canonicalize(folder.path()).unwrap();
+        let [first, middle, real] = ["first", "middle", "real"].map(|name| top.join(name).join("bin/tool"));
+        [&first, &middle, &real].iter().for_each(|path| fs::create_dir_all(path.parent().unwrap()).unwrap());
+        fs::write(&real, "").unwrap();
+        std::os::unix::fs::symlink(&real, &middle).unwrap();
+        std::os::unix::fs::symlink(&middle, &first).unwrap();
+
+        assert_eq!(installation_of(&first), ["first", "middle", "real"].map(|name| top.join(name)));
+    }
+}

@@ -1,5 +1,6 @@
 //! Lowers classes, and the members of classes, interfaces and object types.
 
+use lacuna_ir::Literal;
 use rustc_hash::FxHashSet;
 
 use super::expressions::{bare, is_function};
@@ -50,8 +51,29 @@ impl<'t> Lowerer<'t> {
         self.named_type(named, generic).unwrap_or_else(|| {
             let expression = self.outside_members(|this| this.expression(base));
             self.add_to_static_initializer(class, expression);
-            TypeRef::Unknown
+            self.mapped_type(named).unwrap_or(TypeRef::Unknown)
         })
+    }
+
+    /// The type that one of NestJS's functions derives from a class: `Omit<User, 'id'>` for `OmitType(User, ['id'])`.
+    fn mapped_type(&mut self, call: Syntax<'t>) -> Option<TypeRef> {
+        let view = call.field("function")?.text().strip_suffix("Type")?;
+        let args: Vec<_> = parts(call.field("arguments")?).collect();
+        let mut source = |class: Syntax<'t>| self.mapped_type(class).or_else(|| self.named_type(class, class));
+        let args = match (view, &args[..]) {
+            ("Partial", &[class]) => vec![source(class)?],
+            ("Omit" | "Pick", &[class, keys]) => {
+                let list = if keys.kind() == "as_expression" { first_part(keys)? } else { keys };
+                let key = |key: Syntax<'t>| {
+                    let name = key.text().strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?;
+                    Some(TypeRef::Literal(Literal::Text(name.into())))
+                };
+                let keys = parts(list).map(key).collect::<Option<_>>().filter(|_| list.kind() == "array")?;
+                vec![source(class)?, TypeRef::Union(keys)]
+            }
+            _ => return None,
+        };
+        Some(TypeRef::Named { path: [view.into()].into(), args: args.into() })
     }
 
     /// Lowers the body of the open class, interface or object type.

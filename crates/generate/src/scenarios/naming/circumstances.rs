@@ -9,7 +9,7 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use lacuna_ir::{Modifiers, PrimitiveKind};
+use lacuna_ir::{FuncKey, Modifiers, PrimitiveKind};
 use lacuna_language::library::{FIXED_NOW, Operation};
 use lacuna_semantic::resolve::Ty;
 use rustc_hash::FxHashMap;
@@ -57,11 +57,11 @@ struct Describer<'d> {
 }
 
 /// The facts about the inputs that decided branches, the last branch first.
-pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Vec<Circumstance> {
+pub fn circumstances(names: Names, function: FuncKey, run: &PathRun, inputs: &ScenarioInputs) -> Vec<Circumstance> {
     let slot = Slot::argument(0);
-    if let Some(&Picked::Receiver { is_copy }) = inputs.values().picks.get(&slot).map(|pick| &pick.picked) {
-        let clause = if is_copy { "the values are the same" } else { "given itself" }.into();
-        return vec![Circumstance { slot, noun: "other".into(), clause, fault: None, kind: Kind::Specific }];
+    if let Some(clause) = counterpart(names, function, run, inputs) {
+        let (noun, clause) = ("other".into(), clause.into());
+        return vec![Circumstance { slot, noun, clause, fault: None, kind: Kind::Specific }];
     }
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique().collect();
     let describer = Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
@@ -70,6 +70,24 @@ pub fn circumstances(names: Names, run: &PathRun, inputs: &ScenarioInputs) -> Ve
         all.iter_mut().filter(|it| it.kind != Kind::Typical).for_each(|it| it.kind = Kind::Incidental);
     }
     all
+}
+
+/// The clause for the argument of a method that compares its object with another.
+fn counterpart(names: Names, function: FuncKey, run: &PathRun, inputs: &ScenarioInputs) -> Option<&'static str> {
+    let (slot, values) = (Slot::argument(0), inputs.values());
+    let is_object = |slot| run.trace.inputs.get(&slot).is_some_and(|input| input.data.object().is_some());
+    match values.picks.get(&slot)?.picked {
+        Picked::Receiver { is_copy: true } => Some("the values are the same"),
+        Picked::Receiver { is_copy: false } => Some("given itself"),
+        _ if names.resolver[function].name != "equals"
+            || !names.semantics().overloads
+            || !is_object(Slot::RECEIVER) =>
+        {
+            None
+        }
+        Picked::Absent => Some("given null"),
+        _ => (!is_object(slot)).then_some("given another type"),
+    }
 }
 
 impl Describer<'_> {
@@ -267,7 +285,6 @@ impl Describer<'_> {
                 let (first, second) = (self.noun(*first)?, self.noun(*second)?);
                 match order {
                     None if first == second => format!("{first} differs"),
-                    None if first == "the argument" || second == "the argument" => "the argument differs".into(),
                     None => format!("{first} differs from {second}"),
                     Some(Ordering::Equal) if first == second => format!("{first} matches"),
                     Some(order) => {

@@ -92,7 +92,9 @@ fn reasons<'p>(path: &'p Path, main: Option<&Path>) -> Vec<(&'p Circumstance, St
     let mut differing = path.test.circumstances.iter().filter(|own| !is_usual(own)).filter(matters).collect_vec();
     if path.succeeds {
         // An input that the main path reads too has certainly been changed. Another may merely lie further on the path.
-        differing.sort_by_key(|own| (counterpart(own).is_none(), own.kind != Kind::Unusual));
+        // A stub that fails says most of all.
+        let fails = |own: &Circumstance| own.kind == Kind::Unusual && own.clause.contains(" fails");
+        differing.sort_by_key(|own| (!fails(own), counterpart(own).is_none(), own.kind != Kind::Unusual));
     }
     let clause = |own: &Circumstance| match (&own.fault, counterpart(own)) {
         (Some(fault), _) if !path.succeeds => fault.clone(),

@@ -240,7 +240,9 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
     let (verb, object) = verb_and_object(subject);
     let is_conversion = ["to", "from", "of", "map", "convert", "constructor"].contains(&verb.as_str());
     let phrase = match (noun, Verb::of(subject)) {
-        _ if is_built && matches!(test.act, Term::New { .. }) => "sets the fields".into(),
+        _ if matches!((&test.act, &result.value), (Term::New { .. }, ExpectedValue::Object { .. })) => {
+            "sets the fields".into()
+        }
         (None, _) if subject == "to string" => "describes the object".into(),
         _ if is_built && is_conversion => "maps the fields".into(),
         (Some(noun), _) => format!("returns the {noun}"),

@@ -24,7 +24,7 @@ use lacuna_semantic::resolve::simple_name;
 use self::observed::{Reconciler, has_unknown_part};
 use super::assembly;
 use super::attempt::{Attempt, Subject, other_guesses};
-use super::checks::Ending;
+use super::checks::{Ending, is_telling};
 use super::planned_test::PlannedTest;
 use crate::executor::{BranchInput, Data, PathEnd, PathRun, Point, Unknowns, Value};
 use crate::inputs::{Choice, Choices, ScenarioInputs, Slot};
@@ -133,12 +133,13 @@ impl Subject<'_> {
             completion.variants.clear();
         }
         let attempt = &mut completion.attempt;
+        let has_telling_check = attempt.test.iter().flat_map(|test| &test.checks).any(is_telling);
         let mut best = agreements.into_iter().min_set_by_key(|agreement| agreement.mismatches).into_iter();
         if let Some(Agreement { test, mut points, succeeds, .. }) = best.next() {
             // A run cannot tell these paths apart, so only what they share is known to be covered.
             best.for_each(|other| points.retain(|point| other.points.contains(point)));
             (attempt.test, attempt.points, attempt.succeeds) = (Some(test), points, Ok(succeeds));
-        } else if !attempt.is_certain {
+        } else if !attempt.is_certain || is_refused && !has_telling_check {
             attempt.succeeds = Err(reason_for(setbacks));
         }
         completion
@@ -200,6 +201,16 @@ impl Subject<'_> {
             _ => {}
         }
         let mut test = self.test(run, inputs, act, &ending).ok_or_else(unwritable)?;
+        if !test.checks.iter().any(is_telling) && !self.signature.results.is_empty() {
+            let reason = match &run.trace.unknowns {
+                Unknowns { uses_random_numbers: true, .. } => "its result comes from random numbers",
+                Unknowns { reads_clock: true, .. } => "its result comes from the clock",
+                _ => {
+                    "its result differs between runs, comes from the environment or an ignored file, or has no literal form"
+                }
+            };
+            return Err(Setback::Unrecordable(Obstacle::UnknownResult.because(reason)));
+        }
         test.is_pinned |= has_recorded_values && !matches!(ending, Ending::Fails(_));
         let succeeds = matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request();
         Ok(Agreement { test, points, succeeds, mismatches })

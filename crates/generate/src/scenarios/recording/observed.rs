@@ -106,6 +106,13 @@ impl<'r, 'a> Reconciler<'r, 'a> {
     /// The executor's `value` of the type `ty`, corrected by what a run has `seen` in its place.
     pub fn value(&mut self, value: &Value, seen: &ObservedValue, ty: &Ty) -> Value {
         let data = match (&value.data, seen) {
+            // What the executor has found on a guessed path counts only if the run confirms it.
+            (data, ObservedValue::Opaque)
+                if !self.run.guesses.is_empty()
+                    && (data.scalar().is_some() || data.object().is_some_and(|it| it.is_variant())) =>
+            {
+                return Value::default();
+            }
             (_, ObservedValue::Opaque | ObservedValue::Mock(_)) => return value.clone(),
             (
                 Data::Object(object) | Data::Pointer(object),

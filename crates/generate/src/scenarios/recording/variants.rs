@@ -44,7 +44,11 @@ impl Subject<'_> {
             };
             Some(choices.into_iter().map(move |choice| (slot, choice)))
         };
-        let varied = trace.unknowns.inputs.iter().rev().copied().unique().filter_map(choices).take(MAX_INPUTS);
+        // Where no input is known to have gone into such code, an argument is the likeliest cause.
+        let params = self.names.resolver[self.signature.function].params.len();
+        let arguments = (0..params).map(Slot::argument).filter(|_| trace.unknowns.inputs.is_empty());
+        let suspects = trace.unknowns.inputs.iter().rev().copied().chain(arguments);
+        let varied = suspects.unique().filter_map(choices).take(MAX_INPUTS);
         self.counterparts(trace).into_iter().chain(varied.flatten()).collect()
     }
 }
