@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{
-    Expectation, FuncId, FuncKey, GenerationRequest, NodeKey, Obstacle, Reason, Subject, TestKind, TestSite,
+    Expectation, FuncId, FuncKey, GenerationRequest, NodeKey, Obstacle, Reason, Subject, Term, TestKind, TestSite,
 };
 use lacuna_semantic::cases::deserves_test;
 
@@ -22,6 +22,8 @@ use crate::{arms, basic, boundary, branches, entries, errors, limits, property};
 
 /// A row builds its inputs inside its call, which nobody can read with more values than this.
 const MAX_ROW_VALUES: usize = 24;
+/// With more values than this, a scenario reads better, as it keeps them in variables.
+const MAX_SHORT_ROW_VALUES: usize = 9;
 
 /// The result of planning one row of a test.
 pub enum Planned {
@@ -45,6 +47,15 @@ impl Planned {
             _ => "no inputs were found for which this condition decides the result".into(),
         };
         Planned::Draft { label, call, reason }
+    }
+
+    /// Whether a scenario has the same value rejected by the same statement.
+    fn repeats_rejection(&self, covered: &Covered) -> bool {
+        let Planned::Finished { call: Call { cell: Some((Term::Literal { value, .. }, _)), .. }, failures, .. } = self
+        else {
+            return false;
+        };
+        failures.iter().any(|&at| covered.rejected.contains(&(at, value.clone())))
     }
 
     /// Scores a row, for choosing the caller through which a function is tested. One finished test is worth three
@@ -124,7 +135,7 @@ impl<'a> Planner<'a> {
             match suits_rows.then(|| self.best_rows(&need)) {
                 Some(Ok(rows))
                     if rows.1.iter().all(
-                        |row| matches!(row, Planned::Finished { call, .. } if call.slots.len() <= MAX_ROW_VALUES),
+                        |row| matches!(row, Planned::Finished { call, .. } if call.slots.len() <= MAX_SHORT_ROW_VALUES),
                     ) =>
                 {
                     served.push(goal.at);
@@ -166,7 +177,13 @@ impl<'a> Planner<'a> {
             }
             match (is_covered, needs_fixture) {
                 (true, _) => {}
-                (false, false) => self.meet(&need, rows),
+                (false, false) => {
+                    let mut rows = rows;
+                    if let Some(Ok((_, rows))) = &mut rows {
+                        rows.retain(|row| !row.repeats_rejection(&covered));
+                    }
+                    self.meet(&need, rows)
+                }
                 // An untested function has the reason of its successful path already.
                 (false, true)
                     if needs.is_untested(goal.function) && !self.plan_set.has_rows_for(&self.site(&need).symbol) => {}

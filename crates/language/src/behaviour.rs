@@ -118,6 +118,8 @@ pub enum Sample {
     Optional(&'static str, &'static str),
     /// A string, for a type such as `CharSequence`.
     Text,
+    /// The class literal of the type argument, as for `Class<T>`.
+    ClassLiteral,
     /// A string builder, whose constructor takes its initial content.
     Buffer,
     /// An integer, for a named integer type such as `os.FileMode`.

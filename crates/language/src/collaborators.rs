@@ -35,6 +35,8 @@ pub struct Collaborators {
     pub configured_bases: &'static [&'static str],
     /// The language's own global objects, whose functions reach no remote service.
     pub built_in_objects: &'static [&'static str],
+    /// The simple names of the errors that extend `general_error` with no class between.
+    pub direct_errors: &'static [&'static str],
     /// The path of the object whose properties are the environment variables, and the name of the type by which a
     /// project may restrict their values.
     pub environment: Option<(&'static str, &'static str)>,
@@ -76,6 +78,7 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     request_property: |_, _| None,
     configured_bases: &[],
     built_in_objects: &[],
+    direct_errors: &[],
     environment: None,
     transaction_methods: &[],
     plain_bases: &[],

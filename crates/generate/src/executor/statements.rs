@@ -3,7 +3,7 @@
 use lacuna_ir::{Jump, Node, NodeId, NodeKey, Origin, VarKey};
 use lacuna_language::behaviour::{ErrorStyle, Nullability};
 use lacuna_language::library::Family;
-use lacuna_semantic::resolve::Ty;
+use lacuna_semantic::resolve::{Ty, simple_name};
 
 use super::scopes::listed;
 use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
@@ -319,7 +319,25 @@ impl PathExecutor<'_> {
     }
 
     fn catches(&mut self, caught: &Ty, error: &Value) -> bool {
-        let fits: Vec<_> = caught.members().iter().map(|ty| self.is_instance(error, ty)).collect();
+        let fits: Vec<_> = caught
+            .members()
+            .iter()
+            .map(|ty| self.is_instance(error, ty).or_else(|| self.is_below(error, ty)))
+            .collect();
         fits.contains(&Some(true)) || (fits.contains(&None) && self.holds(&Data::Opaque(Family::Scalar).computed()))
+    }
+
+    /// Whether a library's class is among the bases of an error, if all of those are known.
+    fn is_below(&self, error: &Value, class: &Ty) -> Option<bool> {
+        let Ty::Foreign(wanted, _) = class else { return None };
+        let base = match &error.data {
+            Data::Error { path, .. } => *path,
+            data => *self.resolver.foreign_supertypes(data.object()?.ty?).first()?,
+        };
+        let collaborators = self.behaviour.collaborators;
+        let (base, general) = (simple_name(base), simple_name(collaborators.general_error.into()));
+        let is_known =
+            collaborators.direct_errors.contains(&base) || base == general && !collaborators.direct_errors.is_empty();
+        is_known.then(|| [base, general].contains(&simple_name(*wanted)))
     }
 }

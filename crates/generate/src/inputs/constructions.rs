@@ -453,7 +453,10 @@ impl InputBuilder<'_> {
                 BuiltValue { term: None, recipe: Recipe::Known(Data::Undefined), is_exact: true }
             }
             Construction::LeftOut(ty) => BuiltValue { term: None, recipe: Recipe::Zero(ty.clone()), is_exact: true },
-            Construction::Null(ty) => literal(Literal::Null, self.names.ty(ty)?),
+            Construction::Null(ty) => match self.names.ty(ty) {
+                Ok(ty) => literal(Literal::Null, ty),
+                Err(_) => literal(Literal::Null, PlanType::Unnamed).inexact(),
+            },
             Construction::Zero(ty) if self.is_nullable(ty) => literal(Literal::Null, self.names.ty(ty)?),
             Construction::Zero(ty) => BuiltValue::exact(Term::Zero(self.names.ty(ty)?), Recipe::Zero(ty.clone())),
             Construction::Literal(value) => {

@@ -249,6 +249,25 @@ impl InputBuilder<'_> {
         self.names.library(sym(path)).ok_or_else(|| format!("`{path}` cannot be named"))
     }
 
+    /// Builds `Order.class` for a `Class<Order>`. Where any class will do, it is that of strings.
+    fn class_literal(&self, ty: &Ty, argument: Option<&Ty>) -> BuildResult {
+        let class = match argument {
+            Some(class) if class.kind() != Some(PrimitiveKind::Any) && *class != Ty::Unknown => class.clone(),
+            Some(any) if any.kind().is_some() => any.clone(),
+            _ => self.resolver.primitive(self.names.file, PrimitiveKind::Text),
+        };
+        let mut name = match self.names.spelled(&class)? {
+            PlanType::Named { name, args, .. } if args.is_empty() => name,
+            PlanType::Primitive(primitive) if primitive.name.starts_with(char::is_uppercase) => {
+                self.library(&format!("java.lang.{}", primitive.name))?
+            }
+            _ => return Err(self.cannot_make(ty)),
+        };
+        name.path.push("class".into());
+        let recipe = Recipe::Known(Data::foreign(Family::Other, crate::executor::ForeignOrigin::Class(class)));
+        Ok(BuiltValue::exact(Term::Constant(name), recipe))
+    }
+
     fn well_known(&mut self, slot: Slot, ty: &Ty, args: &[Ty], sample: Sample) -> BuildResult {
         let names = self.names;
         let text = names.ty(&self.resolver.primitive(names.file, PrimitiveKind::Text))?;
@@ -258,6 +277,7 @@ impl InputBuilder<'_> {
         };
         Ok(match (sample, args) {
             (Sample::Text, _) => self.chosen(slot, ty, &Choice::Text("a".into()))?,
+            (Sample::ClassLiteral, _) => self.class_literal(ty, args.first())?,
             (Sample::Integer | Sample::Decimal, _) => self.chosen(slot, ty, &Choice::Integer(1))?,
             (Sample::Exchange(kind, _), _) if self.is_argument_of_scenario() => self.exchange_part(ty, kind)?,
             (Sample::Handler(..), _) if self.is_argument_of_scenario() => self.exchange_part(ty, NEXT_HANDLER)?,

@@ -222,7 +222,9 @@ impl InputBuilder<'_> {
         let is_of_library = !self.is_unchecked
             && self.names.spelled(ty).is_ok_and(|it| matches!(it, PlanType::Named { kind: None, .. }));
         if usual.is_empty() && self.read_fields().is_empty() && !self.is_dependency() && !is_of_library {
-            usual.push(sym("id"));
+            let name = crate::words::words(&self.name);
+            let gives_token = name.starts_with("login") || name.starts_with("sign in") || name.ends_with("token");
+            usual.push(sym(if gives_token && self.is_unchecked { "accessToken" } else { "id" }));
         }
         let (members, values) = self.properties(ty, usual)?;
         let recipe = Recipe::Record { ty: None, names: members.iter().map(|member| member.0).collect(), values };

@@ -129,6 +129,8 @@ impl InputBuilder<'_> {
             () if is_among("err error exception", last) => Usage::Error,
             () if name == "status_code" || name == "get_status" => Usage::Number,
             () if last == "at" => Usage::Time,
+            // TypeORM's results hold the rows that the database has returned.
+            () if name == "raw" && self.named_slot == Some(slot) && !is_element => Usage::List,
             () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
             () if is_among(NOUN_VERBS, first) && first != last && !is_among(TEXT_WORDS, last) => Usage::Object,
             () if is_element && is_among("roles tags names emails scopes permissions keys", last) => Usage::Text,

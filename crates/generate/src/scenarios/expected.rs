@@ -25,7 +25,7 @@ use crate::outcome::pin;
 
 /// How deeply objects and collections are checked part by part.
 const MAX_DEPTH: usize = 4;
-const MAX_MEMBERS: usize = 12;
+const MAX_MEMBERS: usize = 24;
 const MAX_ITEMS: usize = 8;
 const MAX_DECIMALS: usize = 8;
 /// A longer string that the code computes is a template, and a test that repeats it would break with every edit.
@@ -101,6 +101,25 @@ impl Observer<'_, '_> {
         self.wants_changes = false;
         self.open.pop();
         (!members.is_empty()).then_some(ExpectedValue::Object { class: None, members, is_complete: false })
+    }
+
+    /// The fields of the input object in `slot` that the call has read, and left as they were.
+    pub fn unchanged(&mut self, slot: Slot) -> Vec<(Access, Expected)> {
+        let Some(value) = self.trace.inputs.get(&slot).cloned() else { return Vec::new() };
+        let Some(object) = value.data.object().filter(|object| !object.is_mock) else { return Vec::new() };
+        let was_read =
+            |field: &Value| matches!(field.source, Source::Input(own) if self.trace.input_reads.contains(&own));
+        let fields = object
+            .entries()
+            .into_iter()
+            .filter(|(name, field)| was_read(field) && !self.trace.has_changed(slot, *name));
+        let fields = fields.map(|(name, _)| name).collect_vec();
+        let was_pinned = self.is_pinned;
+        self.open.push(value.clone());
+        let members = self.members(&value, object.ty, &Ty::Unknown, &fields, true).0;
+        self.open.pop();
+        self.is_pinned = was_pinned;
+        members
     }
 
     /// The variable that holds this very value.

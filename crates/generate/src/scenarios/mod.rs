@@ -22,6 +22,7 @@ mod equality;
 mod error_fields;
 mod exchange;
 mod expected;
+mod fallbacks;
 mod fills;
 mod interfaces;
 mod naming;
@@ -44,7 +45,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use lacuna_ir::scenario::{Check, Failure};
 use lacuna_ir::{
-    Expectation, FuncKey, Modifiers, Node, NodeKey, Obstacle, PlanType, Reason, Row, Term, TestKind, TestPlan,
+    Expectation, FuncKey, Literal, Modifiers, Node, NodeKey, Obstacle, PlanType, Reason, Row, Term, TestKind, TestPlan,
     TestSite, TypeKey, Visibility,
 };
 use lacuna_semantic::index::Index;
@@ -94,6 +95,8 @@ pub struct Covered {
     wanted: Vec<Point>,
     /// The statements at which a scenario throws or returns an error.
     pub failures: Vec<NodeKey>,
+    /// Each such statement with the literal arguments of the scenario's call.
+    pub rejected: Vec<(NodeKey, Literal)>,
 }
 
 impl Covered {
@@ -287,6 +290,12 @@ impl<'a> Scenarios<'a> {
             }
             covered.points.extend(&path.new_points);
             covered.failures.extend(path.test.failures.iter().filter(|_| !path.succeeds));
+            let mut literals = Vec::new();
+            path.test.act.clone().each_part_mut(&mut |part| {
+                literals.extend(if let Term::Literal { value, .. } = part { Some(value.clone()) } else { None })
+            });
+            let failures = path.test.failures.iter().copied().filter(|_| !path.succeeds);
+            covered.rejected.extend(failures.cartesian_product(literals));
             let is_wanted = match (&path.test.act, route) {
                 (Term::Request(_), Some(route)) if route.is_requested() => false,
                 (Term::Request(_), _) if wanted.kind == TestKind::Request || !prefix.is_empty() => true,

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{Argument, Check, EachVariable, ExpectedValue, MockCall};
+use lacuna_ir::scenario::{Argument, Check, EachVariable, Expected, ExpectedValue, MockCall};
 use lacuna_ir::{Obstacle, PlanType, Reason, Term};
 use rustc_hash::FxHashSet;
 
 use super::attempt::{Attempt, Subject};
 use super::checks::is_telling;
+use super::fallbacks::merge_fallbacks;
 use super::naming::has_unusual_input;
 use super::planned_test::PlannedTest;
 use super::recording::Completion;
@@ -57,6 +58,7 @@ pub fn of(subject: &Subject) -> Paths {
     if let Some(main) = candidates.iter().map(work).position_min() {
         candidates[..=main].rotate_right(1);
     }
+    merge_fallbacks(subject, &mut candidates);
     let can_fail = candidates.iter().any(|candidate| !candidate.succeeds);
     let is_main_lost = obstacle.is_some() && candidates.iter().all(|it| !it.succeeds || has_failure(it));
     let is_main_unsure = candidates.first().is_some_and(|main| !main.is_certain);
@@ -202,6 +204,10 @@ fn finish(subject: &Subject, attempt: Attempt, main: Option<&Path>, can_fail: bo
         .flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));
     let skipped = skipped.map(Check::NotCalled).collect_vec();
     test.checks.extend(skipped);
+    if let Some(kept) = main.and_then(|main| skipped_change(&main.test, &test)) {
+        let at = test.checks.iter().position(|it| matches!(it, Check::Called(..) | Check::NotCalled(_)));
+        test.checks.insert(at.unwrap_or(test.checks.len()), kept);
+    }
     main.inspect(|main| super::ambient::expect_left_empty(&main.test, &mut test));
     let has_result = !subject.signature.results.is_empty();
     // A getter has no effects to check, and reading it without using the value is an error to linters.
@@ -220,6 +226,21 @@ fn finish(subject: &Subject, attempt: Attempt, main: Option<&Path>, can_fail: bo
         test.checks.insert(0, Check::Returns(Vec::new()));
     }
     Ok(Path { test, points: new_points.clone(), new_points, succeeds, was_guessed: false })
+}
+
+/// The check that a list which the main path changes has stayed as it was in `test`. An object that is changed in place
+/// equals itself, so no other check would notice.
+fn skipped_change(main: &PlannedTest, test: &PlannedTest) -> Option<Check> {
+    test.unchanged_lists.iter().find_map(|(position, access, list)| {
+        let changes_it = |check: &Check| {
+            matches!(check, Check::State(variable, Expected { value: ExpectedValue::Object { members, .. }, .. })
+                if main.givens[*variable].slot == test.givens[*position].slot && members.iter().any(|it| it.0 == *access))
+        };
+        let has_check = test.checks.iter().any(|check| matches!(check, Check::State(own, _) if own == position));
+        let value = ExpectedValue::Object { class: None, members: vec![(*access, list.clone())], is_complete: false };
+        let state = Check::State(*position, Expected { ty: test.givens[*position].ty.clone(), value });
+        (!has_check && main.checks.iter().any(changes_it)).then_some(state)
+    })
 }
 
 /// The first command that the main path gives a mock and that `test` does not.

@@ -1,12 +1,12 @@
 //! Turns a settled execution into a test: its inputs, its stubs, its call and its checks.
 
-use lacuna_ir::scenario::{Answer, Check, MockCall};
+use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, MockCall};
 use lacuna_ir::{Modifiers, NodeKey, Term};
 
 use super::checks::Ending;
 use super::expected::Observer;
 use super::naming::{self, Circumstance, ResultWords};
-use super::repetition::drop_repeated_objects;
+use super::repetition::{drop_repeated_objects, shorten_bound_bodies};
 use super::served;
 use crate::executor::{self, PathRun};
 use crate::inputs::{Given, ScenarioInputs, Slot};
@@ -30,6 +30,8 @@ pub struct PlannedTest {
     pub incoming: lacuna_ir::exchange::Incoming,
     pub act: Term,
     pub checks: Vec<Check>,
+    /// The lists in the test's variables that the call has read, and left as they were.
+    pub unchanged_lists: Vec<(usize, Access, Expected)>,
     pub is_pinned: bool,
     pub declares_exceptions: bool,
     pub circumstances: Vec<Circumstance>,
@@ -80,6 +82,12 @@ impl Subject<'_> {
         let reply = observer.reply(self.signature, matches!(ending, Ending::Fails(_))).filter(|_| exchange.is_none());
         checks.extend(reply.map(Check::Replies));
         checks.extend(observer.states(matches!(ending, Ending::Fails(_))));
+        let mut unchanged_lists = Vec::new();
+        for (position, given) in values.givens.iter().enumerate().filter(|_| matches!(ending, Ending::Returns(_))) {
+            let lists = observer.unchanged(given.slot).into_iter();
+            let lists = lists.filter(|(_, member)| matches!(member.value, ExpectedValue::List { .. }));
+            unchanged_lists.extend(lists.map(|(access, list)| (position, access, list)));
+        }
         let mut givens = values.givens.clone();
         let mut clean_up = None;
         if let Some(used) = &run.trace.ambient {
@@ -91,6 +99,9 @@ impl Subject<'_> {
         let has_failed = matches!(ending, Ending::Fails(_)) || run.trace.exchange.response.is_rejection();
         checks.extend(observer.verifications(self.mocking, has_failed));
         drop_repeated_objects(&mut checks);
+        if matches!(act, Term::Request(_)) && !self.names.semantics().typing.erased && !is_served {
+            shorten_bound_bodies(&mut checks);
+        }
         let is_declared_async = self.names.resolver[self.signature.returned.unwrap_or(self.signature.function)]
             .modifiers
             .intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
@@ -105,6 +116,7 @@ impl Subject<'_> {
             incoming: observer.incoming(self.signature)?,
             act,
             checks,
+            unchanged_lists,
             is_pinned: observer.is_pinned,
             declares_exceptions: inputs.declares_exceptions(),
             circumstances,

@@ -2,6 +2,8 @@
 
 use lacuna_ir::scenario::{Check, Expected, ExpectedValue};
 
+const MAX_BODY_CHECKS: usize = 12;
+
 /// Leaves each object that is checked member by member only at its first place inside the checks.
 pub fn drop_repeated_objects(checks: &mut [Check]) {
     let mut seen = Vec::new();
@@ -12,6 +14,30 @@ pub fn drop_repeated_objects(checks: &mut [Check]) {
             Check::Called(call, _) => call.args.iter_mut().for_each(|arg| visit(&mut arg.expected, false, &mut seen)),
             Check::Fails(_) | Check::Replies(_) | Check::NotCalled(_) | Check::Probe(_) => {}
         }
+    }
+}
+
+/// Shortens the checks of a long argument that a handler has got from its request's body. A few members show that the
+/// body has arrived, and the rest would only test the framework's binding.
+pub fn shorten_bound_bodies(checks: &mut [Check]) {
+    let args = checks.iter_mut().filter_map(|it| if let Check::Called(call, _) = it { Some(call) } else { None });
+    for arg in args.flat_map(|call| &mut call.args).filter(|arg| leaves(&arg.expected) > MAX_BODY_CHECKS) {
+        if let ExpectedValue::Object { members, is_complete, .. } = &mut arg.expected.value
+            && members.iter().any(|member| leaves(&member.1) == 1)
+        {
+            members.retain(|member| leaves(&member.1) == 1);
+            members.truncate(MAX_BODY_CHECKS / 2);
+            *is_complete = false;
+        }
+    }
+}
+
+/// The number of assertions that a value takes.
+fn leaves(expected: &Expected) -> usize {
+    match &expected.value {
+        ExpectedValue::Object { members, .. } => members.iter().map(|member| leaves(&member.1)).sum(),
+        ExpectedValue::List { items, .. } if expected.term().is_none() => 1 + items.iter().map(leaves).sum::<usize>(),
+        _ => 1,
     }
 }
 

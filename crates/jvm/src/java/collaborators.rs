@@ -24,6 +24,14 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     result,
     general_error: "java.lang.RuntimeException",
     is_unchecked,
+    direct_errors: &[
+        "ArithmeticException",
+        "IllegalArgumentException",
+        "IllegalStateException",
+        "NoSuchElementException",
+        "NullPointerException",
+        "UnsupportedOperationException",
+    ],
     keeps_message: |path| path.starts_with("java.") || path.starts_with("kotlin."),
     ..NO_COLLABORATORS
 };

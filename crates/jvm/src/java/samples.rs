@@ -9,6 +9,7 @@ use super::values::{INSTANT, LOCAL_DATE, LOCAL_DATE_TIME, OFFSET_DATE_TIME, PAGE
 
 const CLOCK: Expression =
     Call("java.time.Clock.fixed", &[Call(INSTANT, &[Text(FIXED_NOW)]), Constant("java.time.ZoneOffset.UTC")]);
+const DATE: Expression = Call("java.util.Date.from", &[Expression::Sample("java.time.Instant")]);
 const PAGEABLE: Expression = Call(PAGE_REQUEST, &[Int(2), Int(20)]);
 const PAGE: Expression = New(
     "org.springframework.data.domain.PageImpl",
@@ -32,8 +33,10 @@ pub fn sample(path: &str) -> Option<Sample> {
         "util.Set" => Sample::Set,
         "util.Map" => Sample::Map,
         "lang.CharSequence" | "lang.Comparable" => Sample::Text,
+        "lang.Class" => Sample::ClassLiteral,
         "lang.StringBuilder" => Sample::Buffer,
-        "util.Date" | "util.Random" => Sample::New(&[], Harmless),
+        "util.Date" => Sample::Composed(&DATE),
+        "util.Random" => Sample::New(&[], Harmless),
         "lang.Appendable" => Sample::Implementation("java.lang.StringBuilder", &[], Harmless),
         "lang.Throwable"
         | "lang.Exception"

@@ -14,7 +14,7 @@ use super::extension;
 use super::runner::Runner;
 use super::selection::Selection;
 
-/// Folders whose files are all imported by a glob, as TypeORM, Knex and Sequelize do.
+/// Folders whose files, or those of a subfolder, are all imported by a glob, as TypeORM, Knex and Sequelize do.
 const LOADED_FOLDERS: [&str; 4] = ["migration", "migrations", "seeds", "seeders"];
 
 static MOCKED_MODULE: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,8 +28,9 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Re
         return Err(format!("importing its file would run `{function}`"));
     }
     let path = named_file(files, source, file_stem(&source.path), needed)?;
-    let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or_default();
-    if LOADED_FOLDERS.contains(&folder) && path.parent() == source.path.parent() {
+    let mut folders = path.ancestors().skip(1).take(2).filter_map(|folder| folder.file_name()?.to_str());
+    let loaded = folders.find(|folder| LOADED_FOLDERS.contains(folder));
+    if let Some(folder) = loaded.filter(|_| path.parent() == source.path.parent()) {
         return Err(format!("database tools load every file in `{folder}`, and would fail on a test there"));
     }
     Ok(path)

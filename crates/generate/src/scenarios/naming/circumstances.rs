@@ -35,6 +35,7 @@ pub struct Circumstance {
     /// A better clause for a path that fails, such as `amount is too large`.
     pub fault: Option<String>,
     pub kind: Kind,
+    pub is_text: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,13 +60,15 @@ struct Describer<'d> {
 /// The facts about the inputs that decided branches, the last branch first.
 pub fn circumstances(names: Names, function: FuncKey, run: &PathRun, inputs: &ScenarioInputs) -> Vec<Circumstance> {
     let slot = Slot::argument(0);
-    if let Some(clause) = counterpart(names, function, run, inputs) {
-        let (noun, clause) = ("other".into(), clause.into());
-        return vec![Circumstance { slot, noun, clause, fault: None, kind: Kind::Specific }];
-    }
     let deciding = run.branch_inputs.iter().rev().map(|input| input.slot).unique().collect();
     let describer = Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
     let mut all = describer.deciding.iter().filter_map(|&slot| describer.about(slot)).flatten().collect_vec();
+    // Two objects with the same values may still differ for a reason of their own, as when neither has an id.
+    let has_own_reason = all.iter().any(|it| it.kind == Kind::Unusual && it.slot != slot);
+    if let Some(clause) = counterpart(names, function, run, inputs).filter(|_| !has_own_reason) {
+        let (noun, clause) = ("other".into(), clause.into());
+        return vec![Circumstance { slot, noun, clause, fault: None, kind: Kind::Specific, is_text: false }];
+    }
     if run.trace.ends_without_input && matches!(run.end, PathEnd::Throws(_)) {
         all.iter_mut().filter(|it| it.kind != Kind::Typical).for_each(|it| it.kind = Kind::Incidental);
     }
@@ -99,7 +102,8 @@ impl Describer<'_> {
             return None;
         }
         let noun = self.noun(slot)?;
-        let said = |clause: String, kind: Kind| Circumstance { slot, noun: noun.clone(), clause, fault: None, kind };
+        let is_text = self.trace.inputs.get(&slot).is_some_and(|input| input.data.text().is_some());
+        let said = |clause, kind| Circumstance { slot, noun: noun.clone(), clause, fault: None, kind, is_text };
         let facts = self.trace.facts.iter().rev().filter(|fact| fact.0 == slot).map(|fact| &fact.1);
         if matches!(picked, Picked::Absent | Picked::Empty | Picked::Failure(_)) {
             return Some(vec![said(self.lack(slot, picked, &noun), Kind::Unusual)]);
@@ -112,7 +116,7 @@ impl Describer<'_> {
             None if call.is_some_and(|_| self.is_object(slot)) => said(format!("the {noun} exists"), Kind::Typical),
             None => said(format!("{noun} is set"), Kind::Typical),
         };
-        let is_plain = own.clause.ends_with(" is zero") || own.clause.ends_with(" is negative");
+        let is_plain = [" is zero", " is negative", "no row matches"].iter().any(|end| own.clause.ends_with(end));
         if let Some(&Fact::Limited(order)) = facts.clone().next().filter(|_| !is_plain) {
             let is_length = !self.trace.inputs.get(&slot).is_some_and(|input| input.data.number().is_some());
             let words = if is_length {
@@ -312,6 +316,7 @@ impl Describer<'_> {
     /// The clause that gives an input's value, unless that is a typical one.
     fn value(&self, slot: Slot, picked: &Picked, noun: &str) -> Option<String> {
         let state = match picked {
+            Picked::Named(count) if noun.ends_with("affected") && count == "0" => return Some("no row matches".into()),
             Picked::Bool(holds) => return Some(self.truth(slot, noun, *holds)),
             // A list has one or two elements, or a few for paging, unless the code asks for its length.
             Picked::Length(_) if !self.trace.facts.iter().any(|fact| fact.0 == slot) && self.is_list(slot) => {

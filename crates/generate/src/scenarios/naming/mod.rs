@@ -19,6 +19,7 @@ use lacuna_ir::{FuncId, FuncKey};
 use outcomes::{Outcome, outcomes};
 pub use results::ResultWords;
 
+use super::fallbacks::MIN_FALLBACKS;
 use super::paths::Path;
 use crate::names::Names;
 use crate::words::words;
@@ -68,6 +69,10 @@ fn is_failure(path: &Path) -> bool {
 fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -> Vec<String> {
     let reasons = reasons(path, main);
     let clauses = reasons.iter().map(|reason| reason.1.as_str()).unique().take(MAX_CLAUSES).collect_vec();
+    let lacks = reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual && !reason.1.contains(" fails"));
+    if path.succeeds && lacks.count() >= MIN_FALLBACKS {
+        return vec![format!("{start} when the optional values are missing")];
+    }
     let mut reasoned = (1..=clauses.len()).map(|count| format!("{start} when {}", clauses[..count].join(" and ")));
     let by_message = message_words(path).map(|message| format!("fails with {message}"));
     let is_unsure = reasons.first().is_some_and(|reason| reason.0.kind == Kind::Incidental);
@@ -99,7 +104,14 @@ fn reasons<'p>(path: &'p Path, main: Option<&Path>) -> Vec<(&'p Circumstance, St
     let clause = |own: &Circumstance| match (&own.fault, counterpart(own)) {
         (Some(fault), _) if !path.succeeds => fault.clone(),
         (_, Some(other)) if own.kind == Kind::Typical && other.kind == Kind::Specific => {
-            format!("{} is {}", own.noun, if path.succeeds { "anything else" } else { "invalid" })
+            let is_plural = own.noun.ends_with('s') && crate::words::singular(&own.noun) != own.noun;
+            let was_number = other.clause.rsplit(' ').next().is_some_and(|last| last.parse::<f64>().is_ok());
+            let state = match () {
+                () if was_number && own.is_text => "is not a number",
+                () if is_plural => "do not match",
+                () => "does not match",
+            };
+            format!("{} {state}", own.noun)
         }
         _ => own.clause.clone(),
     };

@@ -62,6 +62,12 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
         {
             (5, format!("leaves no {}", without_verb(name)))
         }
+        Check::State(variable, Expected { value: ExpectedValue::Object { members, .. }, .. })
+            if let [(access @ (Access::Field(name) | Access::Getter(name)), _)] = &members[..]
+                && test.unchanged_lists.iter().any(|(own, kept, _)| (own, kept) == (variable, access)) =>
+        {
+            (5, format!("keeps the {}", without_verb(name)))
+        }
         Check::State(_, Expected { value: ExpectedValue::Object { members, .. }, .. }) => {
             let names = members.iter().map(|(Access::Field(name) | Access::Getter(name), _)| without_verb(name));
             (
@@ -176,11 +182,14 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     // The argument of `deleteByUser` is not what it deletes.
     let passed = passed.filter(|_| !words(&call.method).contains(" by "));
     let is_untyped = given.is_named && given.mocked.as_ref().is_some_and(|ty| ty.declaration().is_none());
-    let stored = stored_noun(&role).or(is_untyped.then(|| singular(&role)));
+    // These are not named after what they work on.
+    let is_builder = role.contains("query") || ["repository", "repo", "entity manager", "manager"].contains(&&*role);
+    let own = Some(own_object.clone()).filter(|it| !it.is_empty()).unwrap_or("row".into());
+    let stored = if is_builder { Some(own) } else { stored_noun(&role).or(is_untyped.then(|| singular(&role))) };
     let object = Some(object)
         .filter(|it| !it.is_empty())
         .or(passed)
-        .or(stored.filter(|_| kind != Verb::Command || verb == "create"));
+        .or(stored.filter(|_| kind != Verb::Command || verb == "create" || is_builder));
     let is_about_it = object.as_ref().is_some_and(|it| singular(it) == singular(&own_object));
     let is_main_effect = Verb::of(subject) == kind && (kind != Verb::Command || verb == own_verb);
     let rank = if is_about_it || is_main_effect {
@@ -266,6 +275,11 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
                 {
                     format!("selected {}", plural(first))
                 }
+                None if let (Some(Term::Literal { value: Literal::Int { value, .. }, .. }), false) =
+                    (result.term(), test.is_pinned || test.stubs.iter().any(|stub| answers_with(&stub.1, result))) =>
+                {
+                    return bare(&value.to_string().replace('-', "minus "));
+                }
                 None if let [(only, _)] = &test.stubs[..]
                     && !test.is_pinned =>
                 {
@@ -286,6 +300,10 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
         }
     };
     Outcome { phrase, needs_reason: false }
+}
+
+fn answers_with(answer: &Answer, result: &Expected) -> bool {
+    matches!(answer, Answer::Returns(terms) if terms.first() == result.term().as_ref())
 }
 
 fn noun(test: &PlannedTest, expected: &Expected) -> Option<String> {
