@@ -45,3 +45,11 @@ pub struct Probe<'a> {
     /// The expressions whose values are printed after the call, separated by commas.
     pub watched: &'a str,
 }
+
+impl Probing {
+    /// Whether the library's function at `path` reads the outside world. Creating an error never does, although
+    /// `RuntimeException` starts like `Runtime`.
+    pub fn reads_outside_world(&self, path: &str) -> bool {
+        self.outside_world.iter().any(|start| path.starts_with(start)) && !crate::library::names_an_error(path)
+    }
+}

@@ -48,7 +48,7 @@ impl PathExecutor<'_> {
         }
         if self.semantics.objects.uninitialized == Uninitialized::ZeroValue {
             let probing = self.resolver.program.language(node.file).probing();
-            let is_outside = probing.is_some_and(|it| it.outside_world.iter().any(|start| path.starts_with(start)));
+            let is_outside = probing.is_some_and(|it| it.reads_outside_world(&path));
             // The zero value of a library's type may be a nil interface, and a library may write through a pointer.
             let is_zero =
                 |value: &Value| matches!(value.data, Data::Unknown) && !matches!(value.source, Source::Computed(_));

@@ -43,8 +43,9 @@ impl PathExecutor<'_> {
         if !self.is_recording() || !(is_call || matches!(self.node(node), Node::Member { .. })) {
             return;
         }
-        let outside = self.resolver.program.language(node.file).probing().map_or(&[][..], |it| it.outside_world);
-        let is_outside = |path: &Sym| outside.iter().any(|start| path.starts_with(start));
+        let probing = self.resolver.program.language(node.file).probing();
+        let outside = probing.map_or(&[][..], |it| it.outside_world);
+        let is_outside = |path: &Sym| probing.is_some_and(|it| it.reads_outside_world(path));
         let used = match is_call.then(|| (test_model::ambient(self.resolver, node), self.resolver.callee(node))) {
             Some((Some(Ambient::Clock), _)) => {
                 self.trace.unknowns.reads_clock = true;

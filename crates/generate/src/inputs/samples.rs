@@ -27,6 +27,8 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("description comment note notes content text body message", &["A short text", "Another text", "A third text"]),
     ("phone telephone mobile phonenumber", &["6085551023", "6085551749", "6085558763"]),
     ("address street", &["12 Main Street", "34 High Street", "56 Mill Lane"]),
+    ("cardnumber", &["4111111111111111", "5555555555554444"]),
+    ("cvc cvv", &["123", "456"]),
     ("city town", &["Madison", "Lisbon", "Oslo"]),
     ("country", &["Portugal", "Norway", "Japan"]),
     (
@@ -79,6 +81,7 @@ const INTEGERS: &[(&str, &[i128])] = &[
     ("totalelements totalitems totalcount", &[41]),
     ("totalpages pagecount", &[3]),
     ("affected affectedrows rowsaffected modifiedcount deletedcount", &[1]),
+    ("rating stars star", &[4, 2]),
     ("age", &[36, 45]),
     ("year", &[2020, 2018]),
     ("month", &[3, 9]),
@@ -95,7 +98,8 @@ const OTHER_INTEGERS: &[i128] = &[5, 9, 11, 13, 17, 19, 21, 26, 29];
 const FRACTIONS: &[f64] = &[12.5, 7.25, 30.75, 4.5, 18.25];
 
 /// Sums from which the code takes other values are larger than those, so that they stay positive.
-const SUMS: &[(&str, &[f64])] = &[("total totalprice totalamount balance budget", &[900.5, 640.25, 780.75])];
+const NAMED_FRACTIONS: &[(&str, &[f64])] =
+    &[("total totalprice totalamount balance budget", &[900.5, 640.25, 780.75]), ("rating stars note", &[4.5, 2.25])];
 
 /// Classes that only wrap a string, whatever they call it.
 const VALUE_CLASSES: [&str; 8] = ["email", "emailaddress", "username", "image", "url", "tag", "country", "city"];
@@ -146,7 +150,10 @@ impl Samples {
 
     pub fn fraction(&self, slot: Slot, name: &str) -> Choice {
         let more = (40..).map(|whole| f64::from(whole) + 0.5);
-        self.first_unused(slot, by_name(SUMS, name).iter().chain(FRACTIONS).copied().chain(more).map(Choice::Float))
+        self.first_unused(
+            slot,
+            by_name(NAMED_FRACTIONS, name).iter().chain(FRACTIONS).copied().chain(more).map(Choice::Float),
+        )
     }
 
     /// One of these strings. Once all have been used they are repeated in turn, so that neighbours still differ.

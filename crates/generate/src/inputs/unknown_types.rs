@@ -151,7 +151,11 @@ impl InputBuilder<'_> {
                 Usage::Object
             }
             // What a command answers is usually the thing that it has acted on.
-            () if self.named_slot != Some(slot) && !is_element && first == last && Verb::of(first).has_effect() => {
+            () if self.named_slot != Some(slot)
+                && !is_element
+                && !is_among(TEXT_WORDS, last)
+                && Verb::of(first).has_effect() =>
+            {
                 Usage::Object
             }
             () => Usage::Text,

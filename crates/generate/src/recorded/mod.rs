@@ -93,7 +93,8 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
     let nodes = body.filter(|&node| is_on_the_way(node));
     let source = resolver.program.source(function.file);
     let (calls, others): (Vec<_>, Vec<_>) = nodes.partition(|&node| code.callee(node).is_some());
-    let world = resolver.program.language(function.file).probing().map_or(&[][..], |probing| probing.outside_world);
+    let probing = resolver.program.language(function.file).probing();
+    let world = probing.map_or(&[][..], |probing| probing.outside_world);
     // Some state, such as `process.env`, is read without a call.
     let members = others.into_iter().filter(|&node| matches!(code[node], Node::Member { .. }));
     if let Some(read) = members.map(|node| source.slice(spans[node])).find(|text| world.contains(text)) {
@@ -106,7 +107,7 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
                 test_model::ambient(resolver, call),
                 Some(Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId)
             );
-            let is_outside = |path: &Sym| world.iter().any(|start| path.starts_with(start));
+            let is_outside = |path: &Sym| probing.is_some_and(|it| it.reads_outside_world(&path));
             alternatives(path)
                 .into_iter()
                 .find(|path| is_nondeterministic || is_outside(path))

@@ -260,7 +260,9 @@ impl Subject<'_> {
                 .trace
                 .echoes_without_id()
                 .filter(|slot| (returns_null || passes_null) && !choices.contains_key(slot));
-            missing.into_iter().chain(paging).chain(saved.map(|slot| (slot, Choice::Present(None)))).collect()
+            let valid = self.valid_numbers(&run.trace).into_iter().filter(|(slot, _)| !choices.contains_key(slot));
+            let saved = saved.map(|slot| (slot, Choice::Present(None)));
+            itertools::chain!(missing, paging, valid, saved).collect()
         };
         if let Some(route) = self.route.filter(|_| fills.is_empty() && wants_test && !is_last) {
             let corrections = route.corrections(self.names, &run.trace).into_iter();

@@ -46,6 +46,17 @@ impl Subject<'_> {
         left_out.chain(unset).chain(longer).filter(|(slot, _)| !choices.contains_key(slot)).collect()
     }
 
+    /// The choices that bring the numbers in the arguments within the limits that their fields declare.
+    pub(super) fn valid_numbers(&self, trace: &Trace) -> Vec<(Slot, Choice)> {
+        let params = self.names.resolver[self.signature.function].params.len();
+        let mut corrections = Vec::new();
+        for argument in (0..params).filter_map(|position| trace.inputs.get(&Slot::argument(position))) {
+            super::requests::collect_corrections(self.names, argument, 0, &mut corrections);
+        }
+        corrections.retain(|(_, choice)| matches!(choice, Choice::Integer(_) | Choice::Float(_)));
+        corrections
+    }
+
     /// The choices that give each object which would otherwise be empty an id or a name.
     pub(super) fn telling_fields(&self, trace: &Trace, values: &ScenarioValues, choices: &Choices) -> Choices {
         let mut fills = Choices::new();

@@ -11,6 +11,7 @@ mod exchanges;
 mod fixture;
 mod imports;
 mod literals;
+mod loading;
 mod locals;
 mod module_mocks;
 mod nesting;

@@ -27,6 +27,9 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, needed: &[Named]) -> Re
     if let Some(function) = started_function(source) {
         return Err(format!("importing its file would run `{function}`"));
     }
+    if let Some(specifier) = super::loading::unresolved_import(files, source) {
+        return Err(format!("Jest cannot load `{specifier}`; add `moduleNameMapper` for `^src/` to its settings"));
+    }
     let path = named_file(files, source, file_stem(&source.path), needed)?;
     let mut folders = path.ancestors().skip(1).take(2).filter_map(|folder| folder.file_name()?.to_str());
     let loaded = folders.find(|folder| LOADED_FOLDERS.contains(folder));

@@ -166,10 +166,12 @@ fn overload(names: Names, function: FuncKey) -> String {
     let Some(other) = earlier.last().filter(|_| names.semantics().overloads) else { return String::new() };
     let params = |id: FuncId| code[id].params.iter().map(|&param| code[param].name).collect_vec();
     let (ours, theirs) = (params(function.id), params(other));
-    match (ours.iter().find(|it| !theirs.contains(it)), theirs.iter().find(|it| !ours.contains(it)), own.params.last())
-    {
+    // A name such as `e` says less than its type.
+    let added = ours.iter().find(|it| !theirs.contains(it) && (it.len() > 3 || *it == "id"));
+    match (added, theirs.iter().find(|it| !ours.contains(it) && it.len() > 3), own.params.last()) {
         (Some(added), ..) => format!(" given {}", words(added)),
         (None, Some(dropped), _) => format!(" without {}", words(dropped)),
+        (None, None, None) => " without arguments".into(),
         (None, None, last) => {
             let ty = last.map(|&param| names.describe(&names.resolver.var_ty(function.to(param))));
             format!(" given {}", words(&ty.unwrap_or_default()))

@@ -178,6 +178,10 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     let given = &test.givens[call.mock];
     let role = words(&given.role);
     let kind = Verb::of(&call.method);
+    if ["post", "put"].contains(&call.method.as_str()) && ["axios", "http"].iter().any(|it| role.contains(it)) {
+        return (3, "sends the request".into());
+    }
+    let is_store = stored_noun(&role).is_some() && !role.ends_with("provider");
     let passed = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
     // The argument of `deleteByUser` is not what it deletes.
     let passed = passed.filter(|_| !words(&call.method).contains(" by "));
@@ -200,7 +204,9 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     // `deleteUser deletes the user` would say nothing.
     let verb = match verb.as_str() {
         other if other != own_verb => other,
-        _ if test.stubs.len() == 1 && role.ends_with("service") => return (rank, format!("delegates to the {role}")),
+        _ if test.stubs.len() == 1 && (role.ends_with("service") || words(&call.method) == subject && !is_store) => {
+            return (rank, format!("delegates to the {role}"));
+        }
         "delete" => "remove",
         "remove" => "delete",
         "save" | "create" | "insert" => "store",

@@ -15,6 +15,8 @@ mod json;
 mod registered;
 mod route;
 
+pub(super) use json::collect_corrections;
+
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Check, Expected, ExpectedValue};
 use lacuna_ir::{FuncKey, HttpRequest, Literal, NodeKey, PlanType, Sym, Term};
