@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use itertools::Itertools;
 
 /// The words after which a method's name gives its criteria, as in `findUserByEmail`.
-const PREPOSITIONS: [&str; 8] = ["by", "for", "with", "from", "in", "of", "on", "at"];
+const PREPOSITIONS: [&str; 9] = ["to", "by", "for", "with", "from", "in", "of", "on", "at"];
 
 /// Words in a method's name that say how many results it has or how it works, and not what they are.
 const FILLERS: [&str; 13] =
@@ -20,8 +20,14 @@ pub fn verb_and_object(method: &str) -> (String, String) {
     let name = action_words(method);
     let mut parts = name.split(' ');
     let verb = parts.next().unwrap_or_default().to_owned();
+    // `convertToEntity` is about the entity.
+    let parts = parts
+        .enumerate()
+        .filter(|&(at, word)| at > 0 || !(word == "to" && ["convert", "map"].contains(&&*verb)))
+        .map(|it| it.1);
     let mut object = parts.take_while(|word| !PREPOSITIONS.contains(word)).filter(|word| !FILLERS.contains(word));
-    (verb, object.join(" "))
+    let object = object.join(" ");
+    (verb, object)
 }
 
 /// The words of a method's name from its main verb on. That of `convertAndSend` is the second.

@@ -31,6 +31,10 @@ impl PathExecutor<'_> {
                 (element.source, key.data.text().filter(|_| key.source.is_constant()))
             {
                 self.note_fact(element, Fact::HasPart(Operation::Lookup, part.into(), found.is_some()));
+                let is_map = matches!(&holder.data, Data::Map(table) if !table.is_set);
+                if let Some(slot) = element.source.slot().filter(|_| is_map && found.is_none() && self.in_subject) {
+                    self.trace.missed_keys.push((slot, part.into()));
+                }
             }
         }
         Some(found.map(|found| entries[found].1.clone()))

@@ -177,6 +177,8 @@ struct PathExecutor<'a> {
     in_subject: bool,
     /// An error's message is being built, which is assumed not to fail.
     in_message: bool,
+    /// The first doubt that has come up while the current message was built.
+    doubt_in_message: Option<String>,
     doubt: Option<String>,
     branch_inputs: Vec<BranchInput>,
     state: Vec<Field>,
@@ -216,6 +218,7 @@ impl<'a> PathExecutor<'a> {
             reuses_inputs: false,
             in_subject: false,
             in_message: false,
+            doubt_in_message: None,
             doubt: None,
             branch_inputs: Vec::new(),
             state: Vec::new(),
@@ -262,9 +265,7 @@ impl<'a> PathExecutor<'a> {
 
     /// Records a doubt unless there is one already, and returns an unknown value.
     fn doubt(&mut self, reason: String) -> Value {
-        if !self.in_message {
-            self.doubt.get_or_insert(reason);
-        }
+        if self.in_message { &mut self.doubt_in_message } else { &mut self.doubt }.get_or_insert(reason);
         Value::default()
     }
 

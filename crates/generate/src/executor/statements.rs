@@ -85,12 +85,20 @@ impl PathExecutor<'_> {
         Ok(Value::default())
     }
 
-    /// Runs `work`. With `is_message` it builds an error's message, so it records no doubts and no branch inputs.
+    /// Runs `work`. With `is_message` it builds an error's message, so it records no branch inputs. Its doubts
+    /// count only if it calls a mock, which answers null wherever the test lacks a stub.
     pub(super) fn as_message<T>(&mut self, is_message: bool, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.in_message;
         self.in_message |= is_message;
+        let calls = self.trace.calls.len();
         let result = work(self);
         self.in_message = outer;
+        if is_message && !outer {
+            let has_called_mock = self.trace.calls.len() > calls && self.behaviour.mock_library.is_some();
+            if let Some(reason) = self.doubt_in_message.take().filter(|_| has_called_mock) {
+                self.doubt(reason);
+            }
+        }
         result
     }
 

@@ -76,6 +76,8 @@ pub struct Trace {
     pub accumulated: Vec<Slot>,
     /// The input lists of which the code took a part.
     pub paged: Vec<Slot>,
+    /// The keys of input maps, each with a key that the code has looked for there in vain.
+    pub missed_keys: Vec<(Slot, std::rc::Rc<str>)>,
     /// The last decision was made in a call that had looked at no input, as when an object rejects its own state.
     pub ends_without_input: bool,
     /// The objects whose id the code read while it was missing.

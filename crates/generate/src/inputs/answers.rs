@@ -1,6 +1,6 @@
 //! Builds the answers of mocks: on demand for a scenario, and in advance for a draft that no execution went through.
 
-use heck::{ToLowerCamelCase, ToSnakeCase};
+use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 use lacuna_ir::scenario::Answer;
 use lacuna_ir::{Literal, PrimitiveKind, Sym, Term};
 use lacuna_language::behaviour::ErrorStyle;
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::executor::{Data, ForeignOrigin, StubbedCall, Usage};
 use crate::names::{Names, results_in};
-use crate::verbs::is_query;
+use crate::verbs::{Verb, is_query};
 use crate::words::{participle, verb_and_object};
 
 /// Builds the simplest call, with a stub for each of `methods` on every mock whose type has that method.
@@ -89,7 +89,8 @@ impl InputBuilder<'_> {
                     let usage = if usage == Usage::Sized { Usage::List } else { usage };
                     self.choices.entry(slot.part(0).usage()).or_insert(Choice::Used(usage));
                 }
-                self.name = setting_name(call).or_else(|| self.text_name(call)).unwrap_or(self.name);
+                let name = setting_name(call).or_else(|| self.text_name(call)).or_else(|| self.row_name(call));
+                self.name = name.unwrap_or(self.name);
                 self.hints = hints(call);
                 self.asked_page = asked_page(&call.args).unwrap_or(TYPICAL_PAGE);
                 // An error comes only from `Choice::Fails`, which also empties the other results.
@@ -118,6 +119,18 @@ impl InputBuilder<'_> {
             }
             _ => result.clone(),
         }
+    }
+
+    /// The method's name with that of its table, for a call such as `prisma.coupon.findUnique(…)`.
+    fn row_name(&self, call: &StubbedCall) -> Option<Sym> {
+        let table = self.slots.get(&call.mock)?;
+        let is_nested = table.parent.is_some_and(|parent| parent != Slot::RECEIVER) && self.shapes_by_usage();
+        let (verb, object) = verb_and_object(&call.method.name);
+        let gives_row = ["find", "create", "update", "upsert", "delete"].contains(&verb.as_str()) && object.is_empty();
+        // A mock that another one returns is named after that call, and not after a table.
+        let is_table = Verb::of(&table.name) == Verb::Unknown || table.name.starts_with("order");
+        let name = format!("{}{}", call.method.name, table.name.to_upper_camel_case());
+        (is_nested && gives_row && is_table && table.name != "orderBy").then(|| name.as_str().into())
     }
 
     /// A name for the string that a method returns: `token` for `generateTokenForUser`, and `encodedPassword` for

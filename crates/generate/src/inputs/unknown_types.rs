@@ -121,6 +121,14 @@ impl InputBuilder<'_> {
             () if matches!(self.choices.get(&slot), Some(Choice::Length(_))) && self.named_slot != Some(slot) => {
                 Usage::List
             }
+            // The row that was asked for by a string has that string.
+            () if self
+                .hints
+                .iter()
+                .any(|hint| hint.0 == name.replace('_', "") && matches!(hint.1, Choice::Text(_))) =>
+            {
+                Usage::Text
+            }
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
             // The tests of a class share the mocks inside its mocks, so all of them have to treat these as mocks.
             () if self.is_part_of_dependency(slot) && self.has_method_calls(self.name) => Usage::Mock,

@@ -43,7 +43,8 @@ impl Subject<'_> {
         };
         // With one element, a test cannot tell a sum from the last element.
         let longer = trace.accumulated.iter().filter(is_single).map(|&slot| (slot, Choice::Length(2)));
-        left_out.chain(unset).chain(longer).filter(|(slot, _)| !choices.contains_key(slot)).collect()
+        let keys = trace.missed_keys.iter().unique_by(|it| it.0).map(|(slot, key)| (*slot, Choice::Text(key.clone())));
+        itertools::chain!(left_out, unset, longer, keys).filter(|(slot, _)| !choices.contains_key(slot)).collect()
     }
 
     /// The choices that bring the numbers in the arguments within the limits that their fields declare.

@@ -22,6 +22,11 @@ impl Resolver<'_> {
         let embedded = fields.filter(|field| field.modifiers.contains(Modifiers::EMBEDDED)).flat_map(|field| &field.ty);
         let inside = ty.to(Parent::Type(ty.id));
         let resolve = |written: &TypeRef| match written {
+            TypeRef::Named { path, args }
+                if let Some(schema) = self.inferred_schema(ty.to(declaration.parent), path, args) =>
+            {
+                Ty::Foreign(path[path.len() - 1], [Ty::Object(schema)].into())
+            }
             // Look the name up outside the type, because a lookup inside would need these very supertypes.
             TypeRef::Named { path, args } => {
                 let symbol = self.path(ty.to(declaration.parent), path, Space::Type);

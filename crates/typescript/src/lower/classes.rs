@@ -55,10 +55,16 @@ impl<'t> Lowerer<'t> {
         })
     }
 
-    /// The type that one of NestJS's functions derives from a class: `Omit<User, 'id'>` for `OmitType(User, ['id'])`.
+    /// The type that one of NestJS's functions derives from a class or a zod schema: `Omit<User, 'id'>` for
+    /// `OmitType(User, ['id'])`.
     fn mapped_type(&mut self, call: Syntax<'t>) -> Option<TypeRef> {
-        let view = call.field("function")?.text().strip_suffix("Type")?;
+        let function = call.field("function")?.text();
         let args: Vec<_> = parts(call.field("arguments")?).collect();
+        if let ("createZodDto", &[schema]) = (function, &args[..]) {
+            let TypeRef::Named { path, .. } = self.named_type(schema, schema)? else { return None };
+            return Some(TypeRef::Named { path: ["infer".into()].into(), args: [TypeRef::TypeOf(path)].into() });
+        }
+        let view = function.strip_suffix("Type")?;
         let mut source = |class: Syntax<'t>| self.mapped_type(class).or_else(|| self.named_type(class, class));
         let args = match (view, &args[..]) {
             ("Partial", &[class]) => vec![source(class)?],

@@ -238,7 +238,11 @@ impl Describer<'_> {
         let usual =
             if verb == "count" || is_scalar && Verb::of(&verb) == Verb::Unknown { verb } else { "result".into() };
         let variable = call.variable.map(|name| words(&name)).filter(|name| !is_vague(name));
-        own.map(|name| words(&name)).or(object).or(variable).or(stored).unwrap_or(usual)
+        own.map(|name| words(name.strip_prefix(call.method.name.as_str()).unwrap_or(&name)))
+            .or(object)
+            .or(variable)
+            .or(stored)
+            .unwrap_or(usual)
     }
 
     /// The words for the first argument of a call that is an input.

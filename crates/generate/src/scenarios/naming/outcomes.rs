@@ -184,7 +184,8 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     let is_store = stored_noun(&role).is_some() && !role.ends_with("provider");
     let passed = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
     // The argument of `deleteByUser` is not what it deletes.
-    let passed = passed.filter(|_| !words(&call.method).contains(" by "));
+    let is_vague = |noun: &String| ["params", "options", "payload", "data", "args"].contains(&noun.as_str());
+    let passed = passed.filter(|noun| !words(&call.method).contains(" by ") && !is_vague(noun));
     let is_untyped = given.is_named && given.mocked.as_ref().is_some_and(|ty| ty.declaration().is_none());
     // These are not named after what they work on.
     let is_builder = role.contains("query") || ["repository", "repo", "entity manager", "manager"].contains(&&*role);
@@ -216,7 +217,7 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     match object {
         Some(object) => (rank, format!("{} the {object}", third_person(verb))),
         None => {
-            let argument = call.args.iter().map(|arg| words(&arg.name)).find(|name| name.len() > 2);
+            let argument = call.args.iter().map(|arg| words(&arg.name)).find(|name| name.len() > 2 && !is_vague(name));
             (
                 rank,
                 format!(
@@ -299,7 +300,7 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
                 None if kind == Verb::Unknown && (test.is_pinned || subject.ends_with('s')) => subject.to_owned(),
                 None if kind != Verb::Query => "result".into(),
                 None if ["count", "hash", "sum"].contains(&verb.as_str()) => verb,
-                None if is_conversion || verb == "get" => "result".into(),
+                None if is_conversion || verb == "get" || verb == "find" => "result".into(),
                 None => format!("{} value", participle(&verb)),
             };
             format!("{} the {noun}", if test.is_pinned { "computes" } else { "returns" })
