@@ -25,6 +25,8 @@ pub struct Schemata {
     pub stops_endless_loops: bool,
     /// The line that a file with mutants has to start with.
     pub header: &'static str,
+    /// The environment variables of a run of mutants, each with its value. One that the user has set stays as it is.
+    pub variables: &'static [(&'static str, &'static str)],
     /// The file that the switches in a production file need, with its text.
     pub switches: fn(&SourceFile) -> Option<(PathBuf, String)>,
     /// The path of the driver for the tests of a file. A driver is a test file that runs other tests with one mutant

@@ -124,6 +124,16 @@ for (const name of ['go', 'maven', 'jest']) {
   });
 }
 
+test('a promise that a mutant rejects, and that no test awaits, does not end the run of the others', (t) => {
+  const project = new Project(t, 'jest', 'shop').install();
+  project.write('src/stock.ts', "export async function take(count: number) {\n  if (count < 0) throw new Error('negative');\n}\n");
+  project.write('src/stock.test.ts', "import { take } from './stock';\n\ntest('takes one', () => {\n  void take(1);\n  expect(take).toHaveLength(1);\n});\n");
+  const { mutation, receipt } = project.validate(['--faults', '100']);
+  assert.ok(mutation.killed > 1, JSON.stringify(mutation));
+  assert.equal(mutantRuns(receipt)[0].purpose.replace(/\d+/, 'N'), 'Trying N faults in one run');
+  assert.ok(mutantRuns(receipt).length <= 3, JSON.stringify(receipt.commands));
+});
+
 test('a build that breaks only in the sandbox is reported once, and not blamed on the new tests', (t) => {
   const project = new Project(t, 'go');
   project.write('build.sh', '#!/bin/sh\n[ -n "$OUTSIDE" ] || { echo "error: no licence"; exit 1; }\nexec go "$@"\n', { mode: 0o755 });

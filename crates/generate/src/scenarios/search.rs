@@ -26,8 +26,8 @@ use crate::inputs::{Choice, Choices};
 const MAX_ATTEMPTS: usize = 64;
 const MAX_STEPS: u32 = 120_000;
 /// The same limits for the second search.
-const MAX_DEEP_ATTEMPTS: usize = 500;
-const MAX_DEEP_STEPS: u32 = 1_500_000;
+const MAX_DEEP_ATTEMPTS: usize = 1_000;
+const MAX_DEEP_STEPS: u32 = 4_000_000;
 
 /// An attempt that is understood to its end, and the choices that lead to it.
 #[derive(Clone)]

@@ -12,6 +12,7 @@ pub static SCHEMATA: Schemata = Schemata {
     ends_with_else: false,
     stops_endless_loops: true,
     header: "",
+    variables: &[],
     switches,
     driver_path: |test_file, _| test_file.with_file_name("lacuna_mutants_test.go"),
     driver,

@@ -235,12 +235,16 @@ impl<'a, 'b> BuildImprovement<'a, 'b> {
             self.session.expect_runs_like(self.suite.run.finished.time);
             // Time is reserved for a last run of the whole suite, which verified tests must pass before they are kept.
             let reserve = self.suite.run.finished.time * 2 + SPARE_TIME;
+            let mut left_out = Vec::new();
             let work = |session: &mut RunSession| {
                 let proven = new_plans(session, &self.scope, &mut self.tried)
-                    .and_then(|plans| prove(session, plans, Proof::KillsIfPossible, &mut self.left_out));
+                    .and_then(|plans| prove(session, plans, Proof::KillsIfPossible, &mut left_out));
                 (proven, session.scratch_build.control.check())
             };
             let (proven, in_time) = self.session.with_time_share(|left| left.saturating_sub(reserve), work);
+            // A later loop does not repeat the runs of an earlier one, so the first reason is the real one.
+            left_out.retain(|left: &LeftOut| self.left_out.iter().all(|known| known.site != left.site));
+            self.left_out.append(&mut left_out);
             let (verified, _) = proven?;
             if verified.is_empty() {
                 in_time?;

@@ -13,6 +13,8 @@ pub static SCHEMATA: Schemata = Schemata {
     ends_with_else: true,
     stops_endless_loops: false,
     header: NO_TYPE_CHECK,
+    // A promise that one mutant rejects, and that no test awaits, would end the process and with it all other mutants.
+    variables: &[("NODE_OPTIONS", "--unhandled-rejections=warn")],
     switches: |_| None,
     driver_path: |test_file, _| test_file.into(),
     driver,

@@ -67,7 +67,7 @@ pub fn circumstances(names: Names, function: FuncKey, run: &PathRun, inputs: &Sc
     let has_own_reason = all.iter().any(|it| it.kind == Kind::Unusual && it.slot != slot);
     if let Some(clause) = counterpart(names, function, run, inputs).filter(|_| !has_own_reason) {
         let (noun, clause) = ("other".into(), clause.into());
-        return vec![Circumstance { slot, noun, clause, fault: None, kind: Kind::Specific, is_text: false }];
+        return vec![Circumstance { slot, noun, clause, fault: None, kind: Kind::Unusual, is_text: false }];
     }
     if run.trace.ends_without_input && matches!(run.end, PathEnd::Throws(_)) {
         all.iter_mut().filter(|it| it.kind != Kind::Typical).for_each(|it| it.kind = Kind::Incidental);
@@ -89,7 +89,7 @@ fn counterpart(names: Names, function: FuncKey, run: &PathRun, inputs: &Scenario
             None
         }
         Picked::Absent => Some("given null"),
-        _ => (!is_object(slot)).then_some("given another type"),
+        _ => Some(if is_object(slot) { "the values differ" } else { "given another type" }),
     }
 }
 

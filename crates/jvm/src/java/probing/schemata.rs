@@ -14,6 +14,7 @@ pub static SCHEMATA: Schemata = Schemata {
     ends_with_else: true,
     stops_endless_loops: true,
     header: "",
+    variables: &[],
     switches: |_| None,
     driver_path,
     driver,

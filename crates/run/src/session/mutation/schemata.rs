@@ -90,7 +90,10 @@ pub fn run(session: &mut RunSession, tests: &Tests, trials: &[Trial]) -> Result<
         session.lay(&tests.files.clone().into_iter().chain(files.clone()).collect())?;
         let usual_limit = std::mem::replace(&mut session.scratch_build.time_limit, session.build.time_limit);
         let purpose = format!("Trying {} faults in one run", switched.len());
-        let run = session.scratch_build.test(&purpose, Run { tests: Some(&entry_points), ..Run::default() });
+        let unset = schemata.variables.iter().filter(|(name, _)| std::env::var_os(name).is_none());
+        let run = session.with_variables(unset.map(|(name, value)| format!("{name}={value}")).collect(), |session| {
+            session.scratch_build.test(&purpose, Run { tests: Some(&entry_points), ..Run::default() })
+        });
         session.scratch_build.time_limit = usual_limit;
         let run = run?;
 
