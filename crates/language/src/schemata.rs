@@ -16,6 +16,9 @@ use lacuna_ir::{Profile, SourceFile, TestId, TestResult};
 /// Starts the list of [`Reading`]s in the message with which a driver fails.
 pub const READINGS_MARKER: &str = "lacuna-mutants:";
 
+/// Says whether a runner's result belongs to a test.
+pub type IsResultOf<'a> = &'a dyn Fn(&TestResult, &TestId) -> bool;
+
 pub struct Schemata {
     /// The code that runs a mutant's copy of a body if that mutant is on. It goes in front of the original body.
     pub branch: fn(&MutatedBody) -> String,
@@ -35,7 +38,7 @@ pub struct Schemata {
     /// The text of a driver, or `None` if the module's test runner cannot be driven.
     pub driver: fn(&Schedule) -> Option<String>,
     /// Reads the results of a driver's run. The function says whether a result belongs to a test.
-    pub read: fn(&Schedule, &[&TestResult], &dyn Fn(&TestResult, &TestId) -> bool) -> Vec<Reading>,
+    pub read: fn(&Schedule, &[&TestResult], IsResultOf) -> Vec<Reading>,
 }
 
 pub struct MutatedBody<'a> {

@@ -15,7 +15,14 @@ export const JUMP = 'lacuna.jump';
 export const RECORD = 'lacuna.record';
 export const VERIFY = 'lacuna.verify';
 /** The commands that run the project's code. */
-export const RUNS = [RECORD, VERIFY, 'lacuna.strengthen', 'lacuna.finishDraft', 'lacuna.finishDrafts', 'lacuna.runTest'];
+export const RUNS = [
+  RECORD,
+  VERIFY,
+  'lacuna.strengthen',
+  'lacuna.finishDraft',
+  'lacuna.finishDrafts',
+  'lacuna.runTest',
+];
 /** The prefix of the progress tokens of those runs. */
 export const RUN_TOKEN = 'lacuna/run/';
 

@@ -32,6 +32,8 @@ pub enum Point {
     Responded(NodeKey, u16),
 }
 
+type Fields = Vec<(Sym, Value)>;
+
 #[derive(Default)]
 pub struct Trace {
     pub points: Vec<Point>,
@@ -45,7 +47,7 @@ pub struct Trace {
     /// The scalars in the objects that a field of an input object held at that time, if those are no inputs themselves.
     nested_before: FxHashMap<(Slot, Sym), Vec<Scalar>>,
     /// The objects that input objects had made for themselves by that time, each with its fields.
-    parts_before: Vec<(Rc<Object>, Vec<(Sym, Value)>)>,
+    parts_before: Vec<(Rc<Object>, Fields)>,
     /// The input objects whose fields may still be changed by the set-up.
     unsealed: Vec<Slot>,
     /// The fields of input objects that were read before any input was put in them.

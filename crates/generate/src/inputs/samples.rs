@@ -124,6 +124,8 @@ impl Samples {
         let is_of_error = name == "message" && (owner.ends_with("Exception") || owner.ends_with("Error"));
         let name = if is_of_error { "errorMessage" } else { name };
         let name = ["get", "find"].iter().find_map(|verb| name.strip_prefix(verb)).unwrap_or(name);
+        // `nameOf(id)` returns a name.
+        let name = ["Of", "For"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
         let word = match name.to_kebab_case() {
             word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),
             word if word.len() < 2 => "text".into(),

@@ -107,7 +107,7 @@ fn outside_call(resolver: &Resolver, function: FuncKey, site: Option<Span>, dept
                 test_model::ambient(resolver, call),
                 Some(Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId)
             );
-            let is_outside = |path: &Sym| probing.is_some_and(|it| it.reads_outside_world(&path));
+            let is_outside = |path: &Sym| probing.is_some_and(|it| it.reads_outside_world(path));
             alternatives(path)
                 .into_iter()
                 .find(|path| is_nondeterministic || is_outside(path))

@@ -82,7 +82,7 @@ fn table_of(source: &SourceFile, first: &TestPlan, calls: Vec<PlainCall>) -> Opt
         let ty = all.iter().filter_map(|operands| type_of(&operands[at])).all_equal_value().ok()?;
         // A constant or a nil may be of another type than its neighbours, if the parameter is an interface.
         let has_type = |operands: &Vec<Term>| type_of(&operands[at]).is_some();
-        all.iter().all(has_type).then(|| Column { name, ty })
+        all.iter().all(has_type).then_some(Column { name, ty })
     };
     let columns = varying.iter().map(column).collect::<Option<_>>()?;
     let mut call = calls[0].call.clone();

@@ -224,7 +224,7 @@ impl Statements<'_, '_> {
     fn answers_by_key(&mut self, stubs: &[(&MockCall, &Answer)]) -> Result<Option<String>, String> {
         let entry = |(call, answer): &(&MockCall, &Answer)| match (call.args.first()?.expected.term()?, answer) {
             (Term::Literal { value: Literal::Text(key), .. }, Answer::Returns(results)) if !call.is_async => {
-                Some((Sym::from(&*key), results.first()?.clone()))
+                Some((lacuna_ir::sym(&key), results.first()?.clone()))
             }
             _ => None,
         };

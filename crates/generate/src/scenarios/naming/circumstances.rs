@@ -118,7 +118,7 @@ impl Describer<'_> {
         };
         let is_plain = [" is zero", " is negative", "no row matches"].iter().any(|end| own.clause.ends_with(end));
         if let Some(&Fact::Limited(order)) = facts.clone().next().filter(|_| !is_plain) {
-            let is_length = !self.trace.inputs.get(&slot).is_some_and(|input| input.data.number().is_some());
+            let is_length = self.trace.inputs.get(&slot).is_none_or(|input| input.data.number().is_none());
             let words = if is_length {
                 ["too short", "at the limit", "too long"]
             } else {

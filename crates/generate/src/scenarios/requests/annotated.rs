@@ -116,7 +116,7 @@ impl AnnotatedRoute {
     fn error_status(&self, names: Names, error: &Value, failures: &[NodeKey]) -> Option<u16> {
         let resolver = names.resolver;
         let serving = serving(names);
-        if self.neighbours.iter().any(|name| *name == serving.errors.handler_mark) || advice(names).next().is_some() {
+        if self.neighbours.contains(&serving.errors.handler_mark) || advice(names).next().is_some() {
             return None;
         }
         let named_in = |text: &str| text.split(['.', '(', ')', ',', ' ', '\n', '\r']).find_map(status_named);

@@ -24,7 +24,7 @@ impl Route {
         let resolver = names.resolver;
         let errors = &serving(names).errors;
         let param = route.params.iter().find(|param| param.part == RequestPart::Body && param.is_validated)?;
-        if !route.kit.has_validator || route.neighbours.iter().any(|name| *name == errors.handler_mark) {
+        if !route.kit.has_validator || route.neighbours.contains(&errors.handler_mark) {
             return None;
         }
         // The test would pass, but show a status that the application never sends.

@@ -100,7 +100,7 @@ impl TestRenderer<'_> {
             let (body, found) = attempt.scenario_body(plan, scenario, &unused)?;
             if found == unused {
                 *self = attempt;
-                let head = match self.terms.scope.suite.clone() {
+                let head = match self.terms.scope.suite {
                     Some((receiver, suite)) => format!("func ({receiver} *{suite}) {name}()"),
                     None => {
                         format!("func {name}({} *{})", self.terms.scope.t, self.terms.imports.standard("testing", "T")?)

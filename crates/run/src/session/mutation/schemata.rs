@@ -17,8 +17,9 @@ use crate::runner::Overlay;
 use crate::session::blame::blamed_lines;
 use crate::session::{RunSession, with_files};
 
-/// How often the build is repeated without the mutants that did not compile.
-const MAX_BUILDS: usize = 4;
+/// How often the build is repeated without the mutants that did not compile. Go names only ten errors for a package, and
+/// none for the packages that use it.
+const MAX_BUILDS: usize = 16;
 
 /// A mutant, and the tests to run against it.
 pub struct Trial<'a> {
