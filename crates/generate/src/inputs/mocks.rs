@@ -64,8 +64,15 @@ impl InputBuilder<'_> {
     pub(super) fn is_collaborator(&self, ty: &Ty) -> bool {
         self.catalog.mocks_collaborators
             && (ty.declaration().is_some_and(|it| layers::is_collaborator(self.resolver, it))
+                || self.is_own_logger(ty)
                 || self.is_function_dependency(ty)
                 || self.is_library_collaborator(&ty.core()))
+    }
+
+    /// Whether a type is the project's own logger, which would print while the test runs. Only a mock that is an object
+    /// literal can stand for any such class.
+    fn is_own_logger(&self, ty: &Ty) -> bool {
+        self.shapes_by_usage() && ty.declaration().is_some_and(|class| self.resolver[class].name.ends_with("Logger"))
     }
 
     /// Whether the receiver depends on a function of this type whose calls matter, unlike those of a clock.
