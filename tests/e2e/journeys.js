@@ -213,8 +213,8 @@ export async function runsCode(editor, workspace, { runFirstTest, toggleCoverage
   await eventually(async () => assert.equal(await countCoverageMarks(), 0));
 
   const draft = (want) =>
-    `package tariff\n\nimport "testing"\n\nfunc TestRebate(t *testing.T) {\n\tgot := Rebate(200)\n\twant := ${want}\n` +
-    '\tif any(got) != any(want) {\n\t\tt.Errorf("got %v, want %v", got, want)\n\t}\n}\n';
+    `package tariff\n\nimport (\n\t"reflect"\n\t"testing"\n)\n\nfunc TestRebate(t *testing.T) {\n\tgot := Rebate(200)\n\twant := ${want}\n` +
+    '\tif !reflect.DeepEqual(got, want) {\n\t\tt.Errorf("got %v, want %v", got, want)\n\t}\n}\n';
   workspace.write('rebate_test.go', draft('"TODO(lacuna): the rebate"'));
   await editor.open('rebate_test.go');
   await editor.moveTo(workspace.find('rebate_test.go', 'TODO'));
