@@ -67,7 +67,7 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Notes the same for the initializer of a global variable, which has run before the call.
+    /// Notes whether a global variable's initializer reads the clock, random numbers or the outside world.
     pub(super) fn note_initializer(&mut self, var: VarKey) {
         let Origin::Value(value) = self.resolver[var].origin else { return };
         if self.is_recording() {

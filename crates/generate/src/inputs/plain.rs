@@ -252,8 +252,7 @@ impl InputBuilder<'_> {
     /// Builds `Order.class` for a `Class<Order>`. Where any class will do, it is that of strings.
     fn class_literal(&self, ty: &Ty, argument: Option<&Ty>) -> BuildResult {
         let class = match argument {
-            Some(class) if class.kind() != Some(PrimitiveKind::Any) && *class != Ty::Unknown => class.clone(),
-            Some(any) if any.kind().is_some() => any.clone(),
+            Some(class) if *class != Ty::Unknown => class.clone(),
             _ => self.resolver.primitive(self.names.file, PrimitiveKind::Text),
         };
         let mut name = match self.names.spelled(&class)? {

@@ -97,7 +97,8 @@ const OTHER_INTEGERS: &[i128] = &[5, 9, 11, 13, 17, 19, 21, 26, 29];
 /// These have exact binary fractions, so sums and products of them are exact too.
 const FRACTIONS: &[f64] = &[12.5, 7.25, 30.75, 4.5, 18.25];
 
-/// Sums from which the code takes other values are larger than those, so that they stay positive.
+/// Fractions by the last word of a name. A sum is larger than the values that code takes from it, so that it stays
+/// positive, and a rating lies on a scale of five.
 const NAMED_FRACTIONS: &[(&str, &[f64])] =
     &[("total totalprice totalamount balance budget", &[900.5, 640.25, 780.75]), ("rating stars note", &[4.5, 2.25])];
 

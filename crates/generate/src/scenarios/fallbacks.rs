@@ -14,7 +14,7 @@ use crate::inputs::{Choices, Picked};
 /// Fewer fallbacks than this are told apart by a test each.
 pub const MIN_FALLBACKS: usize = 3;
 
-/// The first of the candidates is the main path.
+/// Adds a candidate that lacks all the optional values at once. The first of `candidates` has to be the main path.
 pub fn merge_fallbacks(subject: &Subject, candidates: &mut Vec<Candidate>) {
     let Some(main) = candidates.first().filter(|main| main.succeeds).cloned() else { return };
     let is_fallback = |other: &Candidate| {

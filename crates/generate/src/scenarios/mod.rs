@@ -95,11 +95,22 @@ pub struct Covered {
     wanted: Vec<Point>,
     /// The statements at which a scenario throws or returns an error.
     pub failures: Vec<NodeKey>,
-    /// Each such statement with the literal arguments of the scenario's call.
+    /// Each statement at which a scenario fails, paired with each literal argument of that scenario's call.
     pub rejected: Vec<(NodeKey, Literal)>,
 }
 
 impl Covered {
+    fn add_failing(&mut self, test: &PlannedTest) {
+        let mut literals = Vec::new();
+        test.act.clone().each_part_mut(&mut |part| {
+            if let Term::Literal { value, .. } = part {
+                literals.push(value.clone());
+            }
+        });
+        self.failures.extend(&test.failures);
+        self.rejected.extend(test.failures.iter().copied().cartesian_product(literals));
+    }
+
     pub fn enters(&self, resolver: &Resolver, function: FuncKey) -> bool {
         resolver[function].body.is_some_and(|body| self.points.contains(&Point::Entered(function.to(body))))
     }
@@ -289,13 +300,9 @@ impl<'a> Scenarios<'a> {
                 continue;
             }
             covered.points.extend(&path.new_points);
-            covered.failures.extend(path.test.failures.iter().filter(|_| !path.succeeds));
-            let mut literals = Vec::new();
-            path.test.act.clone().each_part_mut(&mut |part| {
-                literals.extend(if let Term::Literal { value, .. } = part { Some(value.clone()) } else { None })
-            });
-            let failures = path.test.failures.iter().copied().filter(|_| !path.succeeds);
-            covered.rejected.extend(failures.cartesian_product(literals));
+            if !path.succeeds {
+                covered.add_failing(&path.test);
+            }
             let is_wanted = match (&path.test.act, route) {
                 (Term::Request(_), Some(route)) if route.is_requested() => false,
                 (Term::Request(_), _) if wanted.kind == TestKind::Request || !prefix.is_empty() => true,

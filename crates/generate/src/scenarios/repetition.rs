@@ -2,6 +2,7 @@
 
 use lacuna_ir::scenario::{Check, Expected, ExpectedValue};
 
+/// How many assertions an argument from a request's body may take before they are shortened.
 const MAX_BODY_CHECKS: usize = 12;
 
 /// Leaves each object that is checked member by member only at its first place inside the checks.

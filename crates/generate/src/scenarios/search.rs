@@ -25,7 +25,7 @@ use crate::inputs::{Choice, Choices};
 /// How many sets of choices are tried for one function, and how many executor steps they may take together.
 const MAX_ATTEMPTS: usize = 64;
 const MAX_STEPS: u32 = 120_000;
-/// The same limits for the second search.
+/// How many sets of choices `combine_changes` tries for one function, and how many executor steps they may take together.
 const MAX_DEEP_ATTEMPTS: usize = 1_000;
 const MAX_DEEP_STEPS: u32 = 4_000_000;
 
@@ -58,15 +58,15 @@ struct Search<'s> {
     /// The reason that stopped the attempt which got furthest, with the number of its points.
     obstacle: Option<(usize, Reason)>,
     /// The sets of points that attempts have passed, also in other functions.
-    routes: FxHashSet<BTreeSet<Point>>,
-    /// What the second search has yet to try, by the number of points in the attempt that suggested it.
+    point_sets: FxHashSet<BTreeSet<Point>>,
+    /// What `combine_changes` has yet to try, by the number of points in the attempt that suggested it.
     deeper: Vec<Pending<usize>>,
 }
 
 /// Returns the attempts that cover something new, and the reason that stopped the attempt which got furthest.
 pub fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
-    let (candidates, covered, obstacle, routes, deeper) = Default::default();
-    let mut search = Search { subject, candidates, covered, obstacle, routes, deeper };
+    let (candidates, covered, obstacle, point_sets, deeper) = Default::default();
+    let mut search = Search { subject, candidates, covered, obstacle, point_sets, deeper };
     search.change_single_inputs();
     search.combine_changes();
     (search.candidates, search.obstacle.map(|(_, reason)| reason))
@@ -173,10 +173,12 @@ impl Search<'_> {
         );
         let Ok(succeeds) = attempt.succeeds else { return false };
         let Attempt { mock_calls, has_result, is_certain, .. } = *attempt;
-        let route: BTreeSet<Point> = attempt.points.iter().copied().collect();
-        let priority = route.len();
-        if self.subject.recorder.is_some() && self.routes.insert(route) {
-            self.deepen(choices, attempt, attempt.changes.iter().filter(|change| change.is_aimed), priority);
+        if self.subject.recorder.is_some() {
+            let passed: BTreeSet<Point> = attempt.points.iter().copied().collect();
+            let priority = passed.len();
+            if self.point_sets.insert(passed) {
+                self.deepen(choices, attempt, attempt.changes.iter().filter(|change| change.is_aimed), priority);
+            }
         }
         let points = self.subject.own_points(&attempt.points);
         let is_candidate = self.is_uncovered(&points, is_certain) || (succeeds && !self.has_success());

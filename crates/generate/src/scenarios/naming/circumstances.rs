@@ -38,6 +38,12 @@ pub struct Circumstance {
     pub is_text: bool,
 }
 
+impl Circumstance {
+    pub fn is_failing_stub(&self) -> bool {
+        self.kind == Kind::Unusual && self.clause.contains(" fails")
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     /// The input is missing or empty, or a stub fails.

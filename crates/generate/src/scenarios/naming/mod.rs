@@ -69,7 +69,7 @@ fn is_failure(path: &Path) -> bool {
 fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -> Vec<String> {
     let reasons = reasons(path, main);
     let clauses = reasons.iter().map(|reason| reason.1.as_str()).unique().take(MAX_CLAUSES).collect_vec();
-    let lacks = reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual && !reason.1.contains(" fails"));
+    let lacks = reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual && !reason.0.is_failing_stub());
     if path.succeeds && lacks.count() >= MIN_FALLBACKS {
         return vec![format!("{start} when the optional values are missing")];
     }
@@ -98,8 +98,7 @@ fn reasons<'p>(path: &'p Path, main: Option<&Path>) -> Vec<(&'p Circumstance, St
     if path.succeeds {
         // An input that the main path reads too has certainly been changed. Another may merely lie further on the path.
         // A stub that fails says most of all.
-        let fails = |own: &Circumstance| own.kind == Kind::Unusual && own.clause.contains(" fails");
-        differing.sort_by_key(|own| (!fails(own), counterpart(own).is_none(), own.kind != Kind::Unusual));
+        differing.sort_by_key(|own| (!own.is_failing_stub(), counterpart(own).is_none(), own.kind != Kind::Unusual));
     }
     let clause = |own: &Circumstance| match (&own.fault, counterpart(own)) {
         (Some(fault), _) if !path.succeeds => fault.clone(),

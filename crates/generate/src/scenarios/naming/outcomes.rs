@@ -181,13 +181,13 @@ fn command(subject: &str, test: &PlannedTest, call: &MockCall) -> (u8, String) {
     if ["post", "put"].contains(&call.method.as_str()) && ["axios", "http"].iter().any(|it| role.contains(it)) {
         return (3, "sends the request".into());
     }
-    let is_store = stored_noun(&role).is_some() && !role.ends_with("provider");
+    let is_store = stored_noun(&role).is_some();
     let passed = call.args.iter().rev().find_map(|arg| noun(test, &arg.expected));
     // The argument of `deleteByUser` is not what it deletes.
     let is_vague = |noun: &String| ["params", "options", "payload", "data", "args"].contains(&noun.as_str());
     let passed = passed.filter(|noun| !words(&call.method).contains(" by ") && !is_vague(noun));
     let is_untyped = given.is_named && given.mocked.as_ref().is_some_and(|ty| ty.declaration().is_none());
-    // These are not named after what they work on.
+    // A query builder, or a mock that is only called `repository` or `manager`, is not named after what it works on.
     let is_builder = role.contains("query") || ["repository", "repo", "entity manager", "manager"].contains(&&*role);
     let own = Some(own_object.clone()).filter(|it| !it.is_empty()).unwrap_or("row".into());
     let stored = if is_builder { Some(own) } else { stored_noun(&role).or(is_untyped.then(|| singular(&role))) };
