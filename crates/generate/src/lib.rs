@@ -49,6 +49,7 @@ mod planner;
 mod property;
 pub mod recorded;
 mod routes;
+mod rows;
 mod scenarios;
 mod search;
 mod side_effects;

@@ -25,8 +25,10 @@ pub fn verb_and_object(method: &str) -> (String, String) {
         .enumerate()
         .filter(|&(at, word)| at > 0 || !(word == "to" && ["convert", "map"].contains(&&*verb)))
         .map(|it| it.1);
-    let mut object = parts.take_while(|word| !PREPOSITIONS.contains(word)).filter(|word| !FILLERS.contains(word));
-    let object = object.join(" ");
+    // `getUpdatedAt` has no criteria.
+    let is_time = name.ends_with("ed at");
+    let object = parts.take_while(|word| is_time || !PREPOSITIONS.contains(word));
+    let object = object.filter(|word| !FILLERS.contains(word)).join(" ");
     (verb, object)
 }
 
@@ -80,13 +82,23 @@ pub fn singular(noun: &str) -> String {
     }
 }
 
-/// A class's name in words, without an ending that only names its layer: `UserEntity` is a user.
+/// What a method works on, by its own name or else by that of its class: `BlogService.findOne` works on a blog.
+pub fn subject_noun(method: &str, class: &str) -> String {
+    let object = Some(singular(&verb_and_object(method).1)).filter(|object| !object.is_empty());
+    let of_controller = || words(class).strip_suffix(" controller").map(singular);
+    object.or_else(|| stored_noun(class)).or_else(of_controller).unwrap_or_default()
+}
+
+/// A class's name in words, without the words that only name its layer or its use: `UserEntity` and `CreateUserDto` are
+/// users.
 pub fn class_noun(class: &str) -> String {
     let name = words(class);
     // The `I` that starts the name of an interface is no word.
     let name = name.strip_prefix("i ").map_or(name.clone(), String::from);
     let stem = [" dto", " entity", " model", " document", " impl"].iter().find_map(|ending| name.strip_suffix(ending));
-    stem.unwrap_or(&name).to_owned()
+    let without_use =
+        |stem: &str| ["create ", "update "].iter().find_map(|verb| stem.strip_prefix(verb).map(String::from));
+    stem.and_then(without_use).unwrap_or_else(|| stem.unwrap_or(&name).to_owned())
 }
 
 /// What a collaborator keeps, by its name: `usersRepository` keeps a user.

@@ -7,6 +7,7 @@
 
 pub mod behaviour;
 pub mod collaborators;
+pub mod data_schema;
 pub mod fixes;
 mod indirect;
 pub mod ir_dump;

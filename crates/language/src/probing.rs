@@ -14,6 +14,9 @@ pub struct Probing {
     pub support: fn(&Path, &str) -> (PathBuf, String),
     /// Renders a probe as a statement of an existing test. The string is the name of that test's first parameter.
     pub statement: fn(Probe, &str) -> String,
+    /// For a runner that one crashing test ends: given a test's source, returns an offset in it and the code to insert
+    /// there, which turns a crash into a failure. The code has no line break, so that errors keep their lines.
+    pub crash_guard: fn(&str) -> Option<(usize, String)>,
     pub schemata: &'static Schemata,
     /// The prefixes of library paths that read or change the world outside the process, or whose results differ from
     /// run to run.

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use lacuna_ir::{FileIr, Role, Sym};
 
+use crate::data_schema::DataSchema;
+
 /// The workspace's files. All paths are absolute.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
@@ -34,6 +36,11 @@ pub trait Project: Send + Sync {
 
     /// The folder of the build file that a source file belongs to, or its workspace root if there is no build file.
     fn module_root(&self, path: &Path) -> PathBuf;
+
+    /// The database schema whose generated client a source file may use.
+    fn data_schema(&self, _path: &Path) -> Option<&DataSchema> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

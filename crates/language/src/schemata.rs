@@ -83,8 +83,10 @@ pub enum Effect {
     /// The test has passed, or does not run the function at all.
     Survived,
     TimedOut,
-    /// Only a build with this mutant alone can tell: the test does not pass by itself, or cannot be repeated, or the
-    /// function has run before the mutant was on.
+    /// The test fails, or skips itself, even with no mutant on.
+    FailsAlone,
+    /// Only a build with this mutant alone can tell: the test cannot be repeated, or the function has run before the
+    /// mutant was on.
     Unknown,
 }
 
@@ -109,6 +111,7 @@ pub fn read_message(_: &Schedule, results: &[&TestResult], _: &dyn Fn(&TestResul
             "K" => Effect::Killed,
             "S" => Effect::Survived,
             "T" => Effect::TimedOut,
+            "F" => Effect::FailsAlone,
             _ => Effect::Unknown,
         };
         Some(Reading { mutant, test, effect })

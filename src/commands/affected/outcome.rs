@@ -63,7 +63,8 @@ impl Outcome {
     ) -> Result<Ran> {
         let Selection { named, expected } = selection;
         let build = lab.build;
-        let mut run = lab.test(&format!("Running the tests in {folder}"), Run { tests: named, ..Run::default() })?;
+        let selected = Run { tests: named, has_closing_steps: true, ..Run::default() };
+        let mut run = lab.test(&format!("Running the tests in {folder}"), selected)?;
         if let (Ending::Missing(_), Some(complaint)) = (&run.finished.ending, run.finished.complaint()) {
             return Ok(Ran::NotInstalled(complaint));
         }

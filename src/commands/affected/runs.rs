@@ -88,7 +88,9 @@ impl Runs<'_> {
     fn command(&self, build: &Build) -> Result<Option<Command>> {
         let is_own = |path: &PathBuf| build.files.binary_search(path).is_ok();
         let tests = self.ids().filter(|id| is_own(&id.path)).cloned().collect_vec();
-        let plain = |tests: Option<&[TestId]>| build.toolchain.test(Run { tests, is_plain: true, ..Run::default() });
+        let plain = |tests: Option<&[TestId]>| {
+            build.toolchain.test(Run { tests, is_plain: true, has_closing_steps: true, ..Run::default() })
+        };
         let named = Some(&tests[..])
             .filter(|&tests| self.must_name_tests(build) && plain(Some(tests)).join(" ").len() < MAX_COMMAND_BYTES);
         let must_compile =

@@ -67,3 +67,16 @@ test('vitest: old type errors and excluded files pass, and a new type error does
   assert.equal(broken.status, 1);
   assert.match(broken.commands[0].outcome.breakdown, /^src\/tariff\.ts.*TS2322[^\n]*$/);
 });
+
+test("vitest: a program that the test script starts after the runner is run too, and a report's tool is not", (t) => {
+  const project = committed(t, 'vitest', { 'smoke.js': 'process.exit(0);\n' }).install();
+  const manifest = JSON.parse(project.read('package.json'));
+  manifest.scripts = { test: 'vitest run && node smoke.js', posttest: 'report-uploader' };
+  project.write('package.json', JSON.stringify(manifest));
+  project.commit();
+
+  project.replace('src/tariff.ts', '+ 300', '+ 301');
+  assert.equal(project.json(RUN).status, 0);
+  project.write('smoke.js', 'process.exit(3);\n');
+  assert.equal(project.json(RUN).status, 1);
+});

@@ -142,3 +142,33 @@ test('a build that breaks only in the sandbox is reported once, and not blamed o
   assert.equal(status, 2);
   assert.match(stderr, /the build fails even without the new tests:\nerror: no licence/);
 });
+
+test('Go: calls whose set-up panics do not end the run of the other calls', (t) => {
+  const project = new Project(t, 'go');
+  const method = (name) => `func (g *Gauge) ${name}(text string) int { return int(crc32.ChecksumIEEE([]byte(text))) }`;
+  project.write(
+    'gauge/gauge.go',
+    `package gauge
+
+import (
+	"hash/crc32"
+	"regexp"
+)
+
+type Gauge struct{}
+
+func NewGauge(pattern string) *Gauge {
+	regexp.MustCompile("(" + pattern)
+	return &Gauge{}
+}
+
+${['First', 'Second', 'Third'].map(method).join('\n\n')}
+
+func Sum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
+`,
+  );
+  const { receipt, files } = project.json(['generate', 'gauge', '--record', '--dry-run']);
+  const purposes = receipt.commands.map(({ purpose }) => purpose).filter((purpose) => /^Recording \d/.test(purpose));
+  assert.deepEqual(purposes, [...new Set(purposes)]);
+  assert.ok(files[0].tests.some(({ symbol }) => symbol === 'Sum'));
+});

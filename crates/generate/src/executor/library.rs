@@ -9,6 +9,8 @@ use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
 
 use super::operators::address_of;
 use super::{Data, Flow, ForeignOrigin, PathExecutor, Value};
+use crate::names::Names;
+use crate::rows::Rows;
 
 /// A newly allocated list that is longer than this has unknown elements.
 const MAX_FILLED: i128 = 4096;
@@ -44,7 +46,11 @@ impl PathExecutor<'_> {
                     && (known.is_some() || !self.semantics.modules.open_globals)
                     && let Some(Symbol::Library(path)) = self.resolver.symbol(node) =>
             {
-                Data::foreign(Family::Other, ForeignOrigin::Constant(path)).constant()
+                let names = Names { resolver: self.resolver, file: node.file };
+                match Rows::of(names).and_then(|rows| rows.constant(path)) {
+                    Some(value) => Data::Text(value.as_str().into()).constant(),
+                    None => Data::foreign(Family::Other, ForeignOrigin::Constant(path)).constant(),
+                }
             }
             Some(data) => data.constant(),
             // A global may not exist where the tests run.

@@ -10,6 +10,7 @@ use super::{Data, Flow, PathExecutor, Usage, Value};
 use crate::inputs::{Request, Slot};
 use crate::mocked_imports::MockedModules;
 use crate::names::Names;
+use crate::rows::Rows;
 
 /// The name of the method that stands for calling a mock itself.
 pub const ITSELF: &str = "()";
@@ -46,8 +47,16 @@ impl PathExecutor<'_> {
             let may_be_async = is_in_async && !method.name.starts_with("to");
             method.is_async |=
                 self.waiting_at(node) == Waiting::Here || (self.waiting_at(node) == Waiting::Returned && may_be_async);
-            method.result = self.contextual_type(node).filter(|ty| !is_unknown(ty)).unwrap_or_default();
+            let known = self.row_type(node, method).or_else(|| self.contextual_type(node));
+            method.result = known.filter(|ty| !is_unknown(ty)).unwrap_or_default();
         }
+    }
+
+    /// The result type of a call such as `prisma.order.findMany(…)`.
+    fn row_type(&self, call: NodeKey, method: &MockedMethod) -> Option<Ty> {
+        let code = self.resolver.code(call.file);
+        let Node::Member { name: table, .. } = code[code.receiver(call.id)?] else { return None };
+        Rows::of(Names { resolver: self.resolver, file: call.file })?.result(table, &method.name)
     }
 
     /// Whether the call continues a chain on a mock that an earlier call has returned, as in `query.where(…).first()`.

@@ -60,6 +60,12 @@ impl InputBuilder<'_> {
         let (slot, method) = (call.answer, &call.method);
         let choice = self.choices.get(&slot).cloned();
         let has_result = method.result.kind() != Some(PrimitiveKind::Void);
+        if Verb::of(&method.name).has_effect() {
+            self.written
+                .entry(call.mock)
+                .or_default()
+                .splice(0..0, call.args.iter().flat_map(|it| criteria_in(&it.data, 3)));
+        }
         // A mock that is called itself is named for what it does.
         let own = self.slots.get(&call.mock).filter(|_| method.name == "()").map(|mock| mock.name);
         self.name = own.unwrap_or(method.name);
@@ -92,6 +98,11 @@ impl InputBuilder<'_> {
                 let name = setting_name(call).or_else(|| self.text_name(call)).or_else(|| self.row_name(call));
                 self.name = name.unwrap_or(self.name);
                 self.hints = hints(call);
+                self.hints.extend(self.fields_of_key(call));
+                // A row that is read back by its id has what was written before.
+                if self.hints.iter().any(|hint| hint.0 == "id") {
+                    self.hints.extend(self.written.get(&call.mock).cloned().unwrap_or_default());
+                }
                 self.asked_page = asked_page(&call.args).unwrap_or(TYPICAL_PAGE);
                 // An error comes only from `Choice::Fails`, which also empties the other results.
                 let error = results_in(&method.result).iter().rposition(|ty| ty.kind() == Some(PrimitiveKind::Error));
@@ -104,6 +115,23 @@ impl InputBuilder<'_> {
         };
         self.scenario.answers.insert(slot, answer);
         Ok(Some(recipe))
+    }
+
+    /// The numbers and strings of an argument that stands for the object which a query returns, as the principal does in
+    /// `getUser(userPrincipal)`.
+    fn fields_of_key(&self, call: &StubbedCall) -> Vec<(String, Choice)> {
+        let result = match call.method.result.core() {
+            Ty::Foreign(_, args) => args.first().and_then(Ty::declaration),
+            ty => ty.declaration(),
+        };
+        let is_lookup = ["get", "find", "load"].contains(&verb_and_object(&call.method.name).0.as_str());
+        let Some(wanted) = result.filter(|_| is_lookup).map(|class| self.resolver[class].name) else {
+            return Vec::new();
+        };
+        let keys = call.args.iter().filter_map(|arg| arg.data.object());
+        let keys =
+            keys.filter(|key| key.ty.is_some_and(|class| self.resolver[class].name.starts_with(wanted.as_str())));
+        keys.flat_map(|key| key.entries()).filter_map(|(name, field)| hint(&name, &field.data)).collect()
     }
 
     /// The type of what a stub may answer. Where types are erased, code often guards against a lookup that finds nothing
@@ -200,19 +228,36 @@ fn setting_name(call: &StubbedCall) -> Option<Sym> {
 /// The numbers and strings in an object of criteria, such as `{ where: { id: 7 } }`, by lower-case name.
 fn criteria_in(value: &Data, depth: usize) -> Vec<(String, Choice)> {
     let fields = value.object().filter(|object| object.ty.is_none() && depth > 0).map(|object| object.entries());
-    let hints = fields.into_iter().flatten().flat_map(|(name, field)| match field.data {
-        Data::Int(whole) => vec![(name.to_lowercase().replace('_', ""), Choice::Integer(whole))],
-        Data::Text(text) => vec![(name.to_lowercase().replace('_', ""), Choice::Text(text))],
-        inner => criteria_in(&inner, depth - 1),
-    });
+    // An object that the test has built, such as the current user, has an id of its own.
+    let is_input = value.object().is_some_and(|object| object.input.get().is_some());
+    let hints = fields.into_iter().flatten().filter(|(name, _)| !is_input || *name != "id").flat_map(
+        |(name, field)| match hint(&name, &field.data) {
+            Some(hint) => vec![hint],
+            None => {
+                let is_operator = |inner: &str| ["equals", "contains", "set", "$eq"].contains(&inner);
+                let own = name.to_lowercase().replace('_', "");
+                let inner = criteria_in(&field.data, depth - 1).into_iter();
+                inner.map(|(inner, choice)| (if is_operator(&inner) { own.clone() } else { inner }, choice)).collect()
+            }
+        },
+    );
     hints.collect()
+}
+
+fn hint(name: &str, value: &Data) -> Option<(String, Choice)> {
+    let choice = match value {
+        Data::Int(whole) => Choice::Integer(*whole),
+        Data::Text(text) => Choice::Text(text.clone()),
+        _ => return None,
+    };
+    Some((name.to_lowercase().replace('_', ""), choice))
 }
 
 /// The values that a call asks for, by lower-case name. The member that `findById(7)` returns should have the id 7.
 fn hints(call: &StubbedCall) -> Vec<(String, Choice)> {
     let method = call.method.name.to_snake_case();
     let criteria: Vec<_> = method.split_once("_by_").map_or(Vec::new(), |(_, rest)| rest.split("_and_").collect());
-    let mut hints: Vec<_> = call.args.iter().flat_map(|arg| criteria_in(&arg.data, 2)).collect();
+    let mut hints: Vec<_> = call.args.iter().flat_map(|arg| criteria_in(&arg.data, 3)).collect();
     for (position, (param, arg)) in call.method.params.iter().zip(&call.args).enumerate() {
         // `findAllByEmailIn(emails)` asks for an object with one of those addresses.
         let first = arg.data.items().and_then(|items| items.into_iter().next());

@@ -26,8 +26,10 @@ impl InputBuilder<'_> {
     pub(super) fn subject(&mut self, signature: &Signature) -> BuildResult<(Term, Recipe)> {
         let Signature { function, subject, owner, type_args, constant, .. } = signature;
         let declared = &self.resolver[*function];
+        let class = self.resolver.owner(*function).map(|class| &self.resolver[class]);
+        self.subject_noun = crate::words::subject_noun(&declared.name, class.map_or("", |class| &class.name));
         let is_static = declared.modifiers.contains(Modifiers::STATIC)
-            || self.resolver.owner(*function).is_some_and(|owner| self.resolver[owner].kind == TypeKind::Namespace);
+            || class.is_some_and(|class| class.kind == TypeKind::Namespace);
         let extended = declared.receiver.filter(|_| self.resolver.is_extension(*function)).map(|receiver| {
             bindings(self.names, *function, None, type_args).apply(&self.resolver.var_ty(function.to(receiver)))
         });

@@ -131,8 +131,12 @@ struct InputBuilder<'a> {
     samples: Rc<Samples>,
     /// Values that fields of the answer being built should have, by name, such as the `id` that was asked for.
     hints: Vec<(String, Choice)>,
+    /// The fields that the code has handed to each mock's commands so far, the latest first.
+    written: FxHashMap<Slot, Vec<(String, Choice)>>,
     /// The number and the size of the page that the answer being built should be.
     asked_page: (i64, i64),
+    /// What the function under test works on, which an argument that is only called `id` is the id of.
+    subject_noun: String,
     /// How the receiver of the call is built, once it is.
     receiver: Option<Recipe>,
 }
@@ -225,7 +229,9 @@ impl<'a> InputBuilder<'a> {
             scenario: ScenarioValues::default(),
             samples: Rc::default(),
             hints: Vec::new(),
+            written: FxHashMap::default(),
             asked_page: expressions::TYPICAL_PAGE,
+            subject_noun: String::new(),
             receiver: None,
         }
     }

@@ -13,6 +13,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Choice, Slot};
+use crate::words::{class_noun, singular};
 
 /// Strings by the last word of a name, or by its last words joined.
 const TEXTS: &[(&str, &[&str])] = &[
@@ -56,9 +57,22 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("role rolename", &["USER", "EDITOR"]),
     ("sku", &["A-100", "B-200", "C-300", "D-400", "E-500"]),
     ("errormessage", &["Something went wrong", "Something else went wrong"]),
+    ("expiresin", &["15m", "7d"]),
+    ("sub", &["user-7", "user-12"]),
+    ("code couponcode promocode", &["Spring15", "Autumn25", "Winter10"]),
+    ("countrycode", &["PT", "NO"]),
+    ("timezone zoneid", &["Europe/Lisbon", "Asia/Tokyo"]),
+    ("province region", &["Wisconsin", "Ontario"]),
+    ("company companyname", &["Acme", "Globex"]),
+    ("color colour", &["red", "blue"]),
+    ("reason", &["Ordered by mistake", "Arrived too late"]),
+    ("version", &["1.2.0", "2.0.1"]),
+    ("mimetype contenttype", &["image/png", "application/pdf"]),
+    ("ordernumber invoicenumber", &["ORD-1001", "ORD-1002"]),
+    ("useragent", &["Mozilla/5.0", "curl/8.5.0"]),
     ("isbn", &["9780131103627", "9780201633610"]),
     (
-        "uuid",
+        "uuid uuidv4 v4",
         &[
             "11111111-1111-4111-8111-111111111111",
             "22222222-2222-4222-8222-222222222222",
@@ -76,6 +90,8 @@ const INTEGERS: &[(&str, &[i128])] = &[
     ("offset skip", &[40, 60]),
     ("count qty quantity times days seats", &[3, 4, 6, 8]),
     ("price amount total cents cost fee stock", &[120, 75, 250, 48]),
+    ("reserved reservedstock reservedquantity", &[10, 14]),
+    ("phone phonenumber mobile", &[5551023, 5551749]),
     ("balance budget", &[900, 640, 780]),
     ("grams weight distance meters bytes millis", &[1250, 480, 730]),
     ("totalelements totalitems totalcount", &[41]),
@@ -128,7 +144,11 @@ impl Samples {
         // `nameOf(id)` returns a name.
         let name = ["Of", "For"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
         let word = match name.to_kebab_case() {
-            word if word == "id" && !owner.is_empty() => owner.to_kebab_case(),
+            word if word == "id" && !owner.is_empty() => {
+                let noun = class_noun(owner);
+                let stem = [" response", " request", " payload", " view"].iter().find_map(|it| noun.strip_suffix(it));
+                singular(stem.unwrap_or(&noun)).to_kebab_case()
+            }
             word if word.len() < 2 => "text".into(),
             word => word,
         };

@@ -5,7 +5,7 @@ use std::cell::{Ref, RefCell};
 use std::rc::Rc;
 
 use lacuna_ir::scenario::Answer;
-use lacuna_ir::{Literal, PlanType, PrimitiveKind, Sym, Term};
+use lacuna_ir::{Literal, PlanType, PrimitiveKind, Sym, Term, TypeKey, sym};
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Ty, Variant};
 use rustc_hash::FxHashMap;
@@ -47,6 +47,8 @@ pub struct ScenarioValues {
     pub usages: FxHashMap<Slot, crate::executor::Usage>,
     /// The objects and mocks that get whichever fields the code reads.
     pub partial: rustc_hash::FxHashSet<Slot>,
+    /// The database model of each object that is a row.
+    pub models: FxHashMap<Slot, Sym>,
     /// The aliases of the branded types that strings and numbers have to be cast to.
     pub brands: FxHashMap<Slot, PlanType>,
     /// The injections of the objects that are built and have no variable yet.
@@ -79,6 +81,8 @@ pub struct Given {
     /// The object is that parameter or field itself, and not an element of it or the answer of a method.
     pub is_named: bool,
     pub ty: PlanType,
+    /// The database model, if the object is a row.
+    pub model: Option<Sym>,
     /// The type that a mock stands in for.
     pub mocked: Option<Ty>,
     pub import: Option<lacuna_ir::scenario::MockedImport>,
@@ -282,22 +286,29 @@ impl InputBuilder<'_> {
             Ty::Pointer(target) => (*target).clone(),
             ty => ty,
         };
-        let owner = self.open.iter().rev().skip(1).find_map(|open| open.1);
-        let owner = owner.map_or("", |owner| self.resolver[owner].name.as_str());
+        let class_name = |&(slot, class): &(Slot, Option<TypeKey>)| {
+            class.map(|class| self.resolver[class].name).or(self.scenario.models.get(&slot).copied())
+        };
+        let owner = self.open.iter().rev().skip(1).find_map(class_name).map_or("", |name| name.as_str());
+        let reference = self.reference().filter(|_| takes_hints);
+        let slot = reference.as_ref().map_or(slot, |(holder, name)| holder.addition(&Addition::Build(sym(name))));
         let own = match (self.sample(&ty), self.underlying(&ty).kind()) {
             (Some(Sample::Parsed(_, texts)), _) => self.samples.one_of(slot, texts),
             (Some(Sample::Text), _) | (_, Some(PrimitiveKind::Text | PrimitiveKind::Any)) => {
                 // An element is named after its collection.
                 let is_element = self.open.len() > 1 && self.named_slot != self.open.last().map(|open| open.0);
                 let name = if is_element { crate::words::singular(&self.name) } else { self.name.to_string() };
-                self.samples.text(slot, &name, owner)
+                let is_subjects_id = name == "id" && self.open.len() == 1;
+                self.samples.text(slot, &name, if is_subjects_id { &self.subject_noun } else { owner })
             }
             (Some(Sample::Decimal), _) | (_, Some(PrimitiveKind::Float { .. })) => {
                 self.samples.fraction(slot, &self.name)
             }
+            _ if owner.contains("Response") && self.name.starts_with("status") => Choice::Integer(200),
             _ => self.samples.integer(slot, &self.name),
         };
-        let name = self.name.to_lowercase().replace('_', "");
+        let is_nested_id = self.name == "id" && reference.is_some();
+        let name = reference.map_or_else(|| self.name.to_lowercase().replace('_', ""), |(_, name)| name);
         // A user's `username` is a field of its own, and not its `name`.
         let qualified = Some(owner.to_lowercase() + &name).filter(|it| it != "username");
         let fits = |(hint, choice): &&(String, Choice)| {
@@ -305,8 +316,24 @@ impl InputBuilder<'_> {
                 && std::mem::discriminant(choice) == std::mem::discriminant(&own)
         };
         // An object further down, such as the owner of the pet that was asked for, has an id of its own.
-        let is_shallow = self.open.iter().rev().skip(1).filter(|open| open.1.is_some()).count() <= 1;
+        let is_object = |open: &&(Slot, Option<TypeKey>)| open.1.is_some() || self.scenario.partial.contains(&open.0);
+        let is_shallow = self.open.iter().rev().skip(1).filter(is_object).count() <= 1 + usize::from(is_nested_id);
         self.hints.iter().find(fits).filter(|_| takes_hints && is_shallow).map_or(own, |hint| hint.1.clone())
+    }
+
+    /// If the value being built is `order.userId` or `order.user.id`, the slot of the order and the name `userid`. Both
+    /// get the same value.
+    fn reference(&self) -> Option<(Slot, String)> {
+        let mut holders = self.open.iter().rev().skip(1).map(|open| open.0);
+        let holder = holders.next().filter(|&holder| holder != Slot::RECEIVER)?;
+        let key = |name: &str| name.to_lowercase().replace('_', "");
+        if self.name != "id" {
+            return crate::words::words(&self.name).ends_with(" id").then(|| (holder, key(&self.name)));
+        }
+        let outer = holders.next().filter(|&outer| outer != Slot::RECEIVER)?;
+        // The elements of a list have its name, and each has an id of its own.
+        let [own, outers] = [holder, outer].map(|slot| self.slots.get(&slot).map(|info| info.name));
+        (own != outers).then_some((outer, key(&own?) + "id"))
     }
 
     /// Records which of `constructions` fills a slot. `position` is `None` for a value that the search chose.
@@ -442,6 +469,7 @@ impl InputBuilder<'_> {
                     _ => self.name,
                 },
                 is_named: self.named_slot == Some(slot),
+                model: self.scenario.models.get(&slot).copied(),
                 ty,
                 mocked: if let Recipe::Mock { mocked, .. } = &made.recipe { Some(mocked.clone()) } else { None },
                 import: self.scenario.imports.get(&slot).cloned(),

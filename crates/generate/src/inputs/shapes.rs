@@ -5,6 +5,7 @@
 //! an entity that a stub returns  { id: 7, name: 'Aurora' }              only the fields that the code reads
 //! ```
 
+use itertools::Itertools;
 use lacuna_ir::{
     FileId, FuncKey, Literal, Modifiers, Parent, PlanType, PrimitiveKind, Sym, Term, TypeKey, TypeKind, TypeRef,
     VarKey, sym,
@@ -16,11 +17,14 @@ use super::constructions::Construction;
 use super::request_types::request_property;
 use super::{Addition, BuildResult, BuiltValue, InputBuilder, Optionality, Recipe, Slot};
 use crate::executor::Usage;
+use crate::rows::Rows;
 
 /// A class that requires at most this many fields is written as a literal.
 const MAX_REQUIRED_FIELDS: usize = 8;
 /// A type that requires at most this many fields is written in full even where the compiler would not check it.
 const MAX_UNCHECKED_FIELDS: usize = 4;
+/// A type that requires more values than this, at any depth, gets a partial literal.
+const MAX_LITERAL_VALUES: usize = 20;
 /// How many fields a partial object has before the code asks for more.
 const USUAL_FIELDS: usize = 2;
 
@@ -78,7 +82,9 @@ impl InputBuilder<'_> {
             Some(Usage::Mock) if class.is_none() || self.is_unchecked => Some(Construction::Mock(core.clone())),
             _ if self.is_small(&core, 1) && !self.is_abridged(&shape) => Some(Construction::Record(core.clone())),
             _ if self.is_dependency() && class.is_none() => Some(Construction::Mock(core.clone())),
-            _ if self.is_unchecked || (class.is_none() && !shape.is_plain) => Some(Construction::Partial(core.clone())),
+            _ if self.is_unchecked || class.is_none() && (!shape.is_plain || self.is_huge(&core)) => {
+                Some(Construction::Partial(core.clone()))
+            }
             _ => class.is_none().then(|| Construction::Record(core.clone())),
         };
         self.scenario
@@ -172,6 +178,18 @@ impl InputBuilder<'_> {
                 || required.any(|it| self.resolver.shape(&it.ty.core()).is_some()))
     }
 
+    /// Whether a whole literal of this type would hide the few fields that a test is about, as that of a store's state does.
+    fn is_huge(&self, ty: &Ty) -> bool {
+        let mut pending = vec![ty.clone()];
+        for _ in 0..MAX_LITERAL_VALUES {
+            let Some(ty) = pending.pop() else { return false };
+            let ty = self.element_of(&ty.core()).unwrap_or(ty).core();
+            let fields = self.resolver.shape(&ty).into_iter().flat_map(|shape| shape.fields);
+            pending.extend(fields.filter(|field| !field.is_optional).map(|field| field.ty));
+        }
+        true
+    }
+
     /// Whether a literal of this type is short. `depth` is how many levels of objects it may contain.
     fn is_small(&self, ty: &Ty, depth: usize) -> bool {
         let is_simple = |field: &ShapeField| {
@@ -216,11 +234,18 @@ impl InputBuilder<'_> {
     /// Builds an object literal that has only the fields which the code reads. It has to be cast to its type.
     pub(super) fn partial_literal(&mut self, ty: &Ty) -> BuildResult {
         let known = self.resolver.shape(ty).unwrap_or_default().fields;
-        let usual = known.iter().filter(|field| !field.is_optional && is_scalar(&field.ty)).take(USUAL_FIELDS);
+        // A row shows which one it is by its id, and by what it was asked for.
+        let is_asked_for = |name: Sym| self.hints.iter().any(|hint| hint.0 == name.to_lowercase().replace('_', ""));
+        let is_key = |field: &ShapeField| field.name == "id" || is_asked_for(field.name);
+        let usual = known.iter().filter(|field| (!field.is_optional || is_key(field)) && is_scalar(&field.ty));
+        let usual = usual.sorted_by_key(|field| !is_key(field)).take(USUAL_FIELDS);
         let mut usual: Vec<_> = usual.map(|field| field.name).collect();
         // A library's object, such as a response that is not used, has no id.
         let is_of_library = !self.is_unchecked
             && self.names.spelled(ty).is_ok_and(|it| matches!(it, PlanType::Named { kind: None, .. }));
+        if Rows::of(self.names).is_some_and(|rows| rows.column(ty, sym("id")).is_some()) {
+            usual.push(sym("id"));
+        }
         if usual.is_empty() && self.read_fields().is_empty() && !self.is_dependency() && !is_of_library {
             let name = crate::words::words(&self.name);
             let gives_token = name.starts_with("login") || name.starts_with("sign in") || name.ends_with("token");
@@ -279,6 +304,7 @@ impl InputBuilder<'_> {
     fn built_fields(&mut self, ty: &Ty, usual: Vec<Sym>, is_checked: bool) -> BuildResult<Fields> {
         let object = self.open.last().map_or(Slot::CALL, |open| open.0);
         self.scenario.partial.insert(object);
+        self.scenario.models.extend(Rows::of(self.names).and_then(|rows| rows.model_of(ty)).map(|it| (object, it)));
         let known = self.resolver.shape(ty).unwrap_or_default().fields;
         let mut names = [usual, self.read_fields()].concat();
         names.sort_by_key(|name| {
@@ -297,9 +323,9 @@ impl InputBuilder<'_> {
                 (None, Ty::Foreign(_, args)) if self.sample(ty) == Some(Sample::EmptyRecord) => {
                     args.get(1).cloned().unwrap_or_default()
                 }
-                (None, _) => {
-                    request_property(self.names, ty, name).unwrap_or_else(|| self.resolver.member_ty(ty, name))
-                }
+                (None, _) => request_property(self.names, ty, name)
+                    .or_else(|| Rows::of(self.names)?.column(ty, name))
+                    .unwrap_or_else(|| self.resolver.member_ty(ty, name)),
             };
             let slot = object.addition(&Addition::Set(name));
             if field_ty.kind() == Some(PrimitiveKind::Text) && ["params", "query"].contains(&self.name.as_str()) {

@@ -14,21 +14,24 @@ use lacuna_semantic::resolve::Ty;
 
 use super::{Choice, InputBuilder, Slot};
 use crate::executor::Usage;
+use crate::rows::Rows;
 use crate::verbs::Verb;
 
 /// The words that show what a value is, at the start of a method's name or at the end of any name.
 const FLAG_VERBS: &str = "is has can exists exist should matches compare includes enabled";
 const NUMBER_WORDS: &str = "id count total size limit page offset port amount price qty quantity affected length age \
-    ttl sec seconds ms timeout max min level cents time expiration expiry duration";
+    ttl sec seconds ms timeout max min level cents time expiration expiry duration cost fee discount tax subtotal rate \
+    balance stock weight rating score hours days percent percentage";
 const OBJECT_VERBS: &str = "find first create save update upsert insert load fetch query select where verify decode \
-    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean new register login add";
+    delete remove handle execute dispatch invoke publish upload paginate aggregate exec lean new register login add \
+    reset change forgot send confirm cancel";
 const NOUN_VERBS: &str = "get generate build list";
 const TEXT_WORDS: &str = "name token url path hash key code email text message string type context throw status \
     secret password role language locale uri header prefix";
 const SINGULAR_WORDS: &str = "status address pass class alias access success progress expires s";
 const OBJECT_WORDS: &str = "params headers settings credentials user session data body options config result row entity \
     request req response res dto payload prisma db client server connection transaction tx file pagination filter \
-    metadata profile account";
+    metadata profile account stats statistics details analytics metrics";
 
 impl Slot {
     /// The slot whose choice says how the value in this slot is used.
@@ -74,6 +77,11 @@ impl InputBuilder<'_> {
             return plain;
         }
         let core = ty.core();
+        if let Some(values) = Rows::of(self.names).and_then(|rows| rows.enum_values(&core)) {
+            return Ty::any_of(
+                ty.members().iter().map(|member| if *member == core { &values } else { member }).cloned(),
+            );
+        }
         if self.shapes_by_usage() && core.kind() == Some(PrimitiveKind::Text) && self.is_parsed_as_number(self.name) {
             self.prefer_digits(slot, self.name);
         }
@@ -81,6 +89,9 @@ impl InputBuilder<'_> {
             return ty.clone();
         }
         let is_any = matches!(core, Ty::Primitive(any) if any.name != "object");
+        if Rows::of(self.names).is_some_and(|rows| rows.model_of(&core).is_some()) {
+            return ty.clone();
+        }
         let is_free = is_any || (self.is_unchecked && self.sample(&core).is_none() && core.kind().is_none());
         let usage = match self.observed_usage(slot).unwrap_or_else(|| self.usual_usage(slot, &core, is_any)) {
             Usage::Mock => Usage::Mock,
@@ -114,6 +125,7 @@ impl InputBuilder<'_> {
         let (first, last) = (name.split('_').next().unwrap_or_default(), name.rsplit('_').next().unwrap_or_default());
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
         let is_element = self.named_slot.is_some_and(|named| self.open.last().is_some_and(|open| open.0 == named));
+        let holder = self.open.last().and_then(|open| self.slots.get(&open.0)).map_or("", |info| info.name.as_str());
         match () {
             // The search has compared the value with a number or a string, or the length of an answer with a limit.
             () if matches!(self.choices.get(&slot), Some(Choice::Integer(_) | Choice::Float(_))) => Usage::Number,
@@ -132,6 +144,7 @@ impl InputBuilder<'_> {
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
             // The tests of a class share the mocks inside its mocks, so all of them have to treat these as mocks.
             () if self.is_part_of_dependency(slot) && self.has_method_calls(self.name) => Usage::Mock,
+            () if is_among("params query headers", holder) && self.open.len() > 1 => Usage::Text,
             () if is_among(FLAG_VERBS, first) => Usage::Bool,
             () if is_among(OBJECT_VERBS, first) && self.named_slot != Some(slot) && !is_element => Usage::Object,
             () if is_among("err error exception", last) => Usage::Error,
@@ -140,7 +153,10 @@ impl InputBuilder<'_> {
             // TypeORM's results hold the rows that the database has returned.
             () if name == "raw" && self.named_slot == Some(slot) && !is_element => Usage::List,
             () if is_among(NUMBER_WORDS, last) || (is_element && last == "ids") => Usage::Number,
-            () if is_among(NOUN_VERBS, first) && first != last && !is_among(TEXT_WORDS, last) => Usage::Object,
+            () if is_among(NOUN_VERBS, first) && first != last && !is_among(TEXT_WORDS, last) => {
+                let is_plural = last.ends_with('s') && !is_among(SINGULAR_WORDS, last) && !is_among(OBJECT_WORDS, last);
+                if is_plural && !is_element { Usage::List } else { Usage::Object }
+            }
             () if is_element && is_among("roles tags names emails scopes permissions keys", last) => Usage::Text,
             () if is_among(OBJECT_WORDS, last) || (is_element && !is_any) => Usage::Object,
             () if last.ends_with('s')

@@ -40,6 +40,7 @@ impl Observer<'_, '_> {
             Check::State(self.values.givens.len(), Expected { ty: ty.clone(), value })
         });
         let given = Given {
+            model: None,
             slot: Slot::RECEIVER.addition(&Addition::Inject(sym(context.ty))),
             role: sym(&name),
             is_named: true,

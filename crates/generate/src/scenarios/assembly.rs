@@ -12,8 +12,8 @@ use super::planned_test::PlannedTest;
 use super::set_up::{SetUp, Supplied};
 use crate::inputs::{Given, Slot};
 use crate::names::Names;
-use crate::verbs::is_query;
-use crate::words::verb_and_object;
+use crate::verbs::{Verb, is_query};
+use crate::words::{participle, singular, verb_and_object};
 
 /// An object that is used once is written in place if its term has at most this many parts.
 const MAX_INLINE_PARTS: usize = 3;
@@ -170,7 +170,7 @@ fn mention_counts(steps: &mut [Vec<Arrangement>], mut roots: Vec<usize>) -> Vec<
     counts
 }
 
-fn parts(term: &Term) -> usize {
+pub fn parts(term: &Term) -> usize {
     let mut count = 1;
     term.clone().each_part_mut(&mut |part| count += parts(part));
     count
@@ -189,6 +189,7 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
     }
     let role = given.role.to_lower_camel_case();
     let class = class_name(&ty).map(|name| name.strip_suffix("Impl").unwrap_or(&name).to_lower_camel_case());
+    let class = class.or(given.model.map(|model| model.to_lower_camel_case()));
     let base = class.clone().unwrap_or_else(|| untyped_noun(given));
     let prefixed = |prefix: &str| format!("{prefix}{}", base.to_upper_camel_case());
     // The role of an answer is its method, and that of an element is its collection.
@@ -198,7 +199,7 @@ fn variable(given: &Given, set_up: Option<&SetUp>, earlier: &[Variable]) -> Vari
         false if given.mocked.is_some() => prefixed("other"),
         false if ["to", "map", "convert"].contains(&verb_and_object(&role).0.as_str()) => prefixed("mapped"),
         false if is_query(&role) => prefixed("stored"),
-        false if role.starts_with("save") => prefixed("saved"),
+        false if Verb::of(&role).has_effect() => prefixed(&participle(&verb_and_object(&role).0)),
         false => prefixed("other"),
     };
     let candidates =
@@ -222,6 +223,8 @@ fn untyped_noun(given: &Given) -> String {
         _ if !given.is_named && !noun.is_empty() && !noun.contains("or_") && !noun.contains("and_") => {
             noun.to_lower_camel_case()
         }
+        // An element is named after its collection.
+        _ if !given.is_named && singular(&role) != role => singular(&role).to_lower_camel_case(),
         (_, Term::Mock { .. } | Term::Record { .. }) => "record".into(),
         _ => "value".into(),
     }

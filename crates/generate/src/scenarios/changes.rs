@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::{NodeKey, TypeKey};
 
-use crate::executor::PathRun;
+use crate::executor::{Data, PathRun, StubbedCall, Trace};
 use crate::inputs::{Addition, Choice, Choices, Picked, ScenarioInputs, Slot};
 
 use super::attempt::Subject;
@@ -26,6 +26,17 @@ impl Change {
     }
 }
 
+/// Whether another input has been given the same value, as the post that `findById(7)` returns has the id 7. To make two
+/// inputs equal, the search first changes the one that nothing refers to.
+fn is_referred_to(trace: &Trace, slot: Slot) -> bool {
+    let value = trace.inputs.get(&slot).filter(|it| matches!(it.data, Data::Int(_) | Data::Text(_)));
+    value.is_some_and(|value| {
+        let is_passed = |call: &StubbedCall| call.args.iter().any(|arg| arg.source.slot() == Some(slot));
+        trace.calls.iter().any(is_passed)
+            || trace.inputs.iter().any(|(&other, input)| other != slot && input.data.is_same(&value.data))
+    })
+}
+
 impl Subject<'_> {
     pub(super) fn changes(
         &self,
@@ -36,7 +47,11 @@ impl Subject<'_> {
     ) -> Vec<Change> {
         let (values, slots) = (inputs.values(), inputs.slots());
         let mut changes = self.counterparts(&run.trace).into_iter().map(|it| Change::aimed(it, None)).collect_vec();
-        for (rank, input) in run.branch_inputs.iter().rev().enumerate() {
+        let mut branch_inputs = run.branch_inputs.iter().rev().collect_vec();
+        for operands in branch_inputs.chunk_by_mut(|first, second| first.at == second.at) {
+            operands.sort_by_key(|input| !input.tries.is_empty() && is_referred_to(&run.trace, input.slot));
+        }
+        for (rank, input) in branch_inputs.into_iter().enumerate() {
             let (slot, at) = (input.slot, input.at);
             let is_aimed = input.in_subject;
             changes.extend(input.tries.iter().map(|choice| Change { slot, choice: choice.clone(), at, is_aimed }));

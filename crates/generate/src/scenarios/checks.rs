@@ -104,11 +104,16 @@ impl Observer<'_, '_> {
             data => data.object().and_then(|object| object.ty).map(Ty::instance),
         };
         let class = error.data.object().and_then(|object| object.ty);
-        let has_own_message =
-            class.is_some_and(|class| !self.names.resolver.members_named(class, "getMessage".into()).is_empty());
+        let own_getters = class.map(|class| self.names.resolver.members_named(class, "getMessage".into()));
         let is_panic = self.names.behaviour().error_style == ErrorStyle::ReturnedValue && error.data.text().is_some();
-        let message = if is_panic { error.data.text().map(Into::into) } else { self.reader.message_of(error) };
-        let message = message.filter(|_| !has_own_message);
+        let message = match own_getters.as_deref() {
+            _ if is_panic => error.data.text().map(Into::into),
+            None | Some([]) => self.reader.message_of(error),
+            Some(&[getter]) if self.names.resolver[getter].params.is_empty() && self.names.semantics().overloads => {
+                self.reader.call(getter, error).and_then(|message| message.data.text().map(Into::into))
+            }
+            Some(_) => None,
+        };
         let mut chain =
             std::iter::successors(Some(error.clone()), |error| error.data.error_details()?.cause.clone()).enumerate();
         let cause = chain.find_map(|(depth, error)| {

@@ -25,6 +25,8 @@ use crate::outcome::pin;
 
 /// How deeply objects and collections are checked part by part.
 const MAX_DEPTH: usize = 4;
+/// Nested literals are compared in one assertion, so they may go deeper.
+const MAX_LITERAL_DEPTH: usize = 8;
 const MAX_MEMBERS: usize = 24;
 const MAX_ITEMS: usize = 8;
 const MAX_DECIMALS: usize = 8;
@@ -57,9 +59,10 @@ struct Accessor {
 impl Observer<'_, '_> {
     pub fn expected(&mut self, value: &Value, ty: &Ty) -> Expected {
         let is_cyclic = value.data.object().is_some() && self.open.iter().any(|outer| outer.data.is_same(&value.data));
+        let is_literal = self.names.semantics().typing.erased && value.data.object().is_none_or(|it| it.ty.is_none());
         let known = match self.exact(value, ty) {
             Some(exact) => Some(exact),
-            None if is_cyclic || self.open.len() == MAX_DEPTH => None,
+            None if is_cyclic || self.open.len() >= if is_literal { MAX_LITERAL_DEPTH } else { MAX_DEPTH } => None,
             None => {
                 self.open.push(value.clone());
                 let was_pinned = self.is_pinned;
@@ -118,6 +121,16 @@ impl Observer<'_, '_> {
         self.open.push(value.clone());
         let members = self.members(&value, object.ty, &Ty::Unknown, &fields, true).0;
         self.open.pop();
+        self.is_pinned = was_pinned;
+        members
+    }
+
+    /// The fields of a result that are null, zero or empty. Its checks leave those out.
+    pub fn empty_members(&mut self, result: &Value, ty: &Ty) -> Vec<(Access, Expected)> {
+        let Some(object) = result.data.object().filter(|it| !it.is_mock && it.ty.is_some()) else { return Vec::new() };
+        let empty = object.entries().into_iter().filter(|(_, field)| field.data.is_absent() || field.data.is_empty());
+        let was_pinned = self.is_pinned;
+        let members = self.members(result, object.ty, ty, &empty.map(|(name, _)| name).collect_vec(), true).0;
         self.is_pinned = was_pinned;
         members
     }

@@ -17,6 +17,7 @@ mod assembly;
 mod attempt;
 mod changes;
 mod checks;
+mod contrast;
 mod data_classes;
 mod equality;
 mod error_fields;

@@ -4,24 +4,27 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lacuna_ir::scenario::{Argument, Check, EachVariable, Expected, ExpectedValue, MockCall};
-use lacuna_ir::{Obstacle, PlanType, Reason, Term};
+use lacuna_ir::scenario::{Check, EachVariable};
+use lacuna_ir::{Obstacle, Reason, Term};
 use rustc_hash::FxHashSet;
 
 use super::attempt::{Attempt, Subject};
 use super::checks::is_telling;
+use super::contrast;
 use super::fallbacks::merge_fallbacks;
-use super::naming::has_unusual_input;
+use super::naming::{Kind, unusual_inputs};
 use super::planned_test::PlannedTest;
 use super::recording::Completion;
 use super::search::{Candidate, search};
 use crate::executor::Point;
 use crate::inputs::Choices;
-use crate::verbs::{Verb, is_query};
 
 /// The greatest number of scenarios for one function, without runs and with them.
 const MAX_TESTS: usize = 14;
 const MAX_RECORDED_TESTS: usize = 24;
+const MAX_STUBS: usize = 20;
+/// A second successful test that spells out more values than this hides the one in which it differs from the first.
+const MAX_VARIANT_SIZE: usize = 80;
 /// How many changed inputs are run for one function.
 const MAX_VARIANTS: usize = 16;
 
@@ -101,7 +104,15 @@ pub fn of(subject: &Subject) -> Paths {
     if is_main_unsure && found.iter().all(|path| !path.succeeds || has_failed_call(&path.points)) {
         found.retain(|path| !path.succeeds && !path.was_guessed);
     }
-    let mut is_shown = found.iter().map(|path| shows_its_branch(path, &found)).collect_vec().into_iter();
+    // With runs, the user asks for coverage, so even a long test is wanted.
+    let is_readable = |path: &Path| {
+        !path.succeeds
+            || std::ptr::eq(path, &found[0])
+            || subject.recorder.is_some()
+            || path.test.size() <= MAX_VARIANT_SIZE
+    };
+    let is_shown = found.iter().map(|path| shows_its_branch(path, &found) && is_readable(path));
+    let mut is_shown = is_shown.collect_vec().into_iter();
     found.retain(|_| is_shown.next() == Some(true));
     let succeeds = found.iter().any(|path| path.succeeds);
     Paths { found, obstacle: obstacle.filter(|_| !succeeds) }
@@ -137,9 +148,13 @@ fn shows_its_branch(path: &Path, all: &[Path]) -> bool {
         }
         Point::Limit(_) | Point::Responded(..) => true,
     };
+    // An empty string or list is no danger to the code, so its test has to check something else than the main one.
+    let unusual = unusual_inputs(path, &all[0]);
+    let survives_unusual_input = unusual.iter().any(|&kind| kind != Kind::Empty)
+        || !unusual.is_empty() && outline(&path.test) != outline(&all[0].test);
     std::ptr::eq(path, &all[0])
         || !path.succeeds
-        || (has_unusual_input(path, &all[0]) && !path.new_points.iter().all(|it| matches!(it, Point::Failed(_))))
+        || (survives_unusual_input && !path.new_points.iter().all(|it| matches!(it, Point::Failed(_))))
         || path.new_points.iter().any(is_shown)
 }
 
@@ -199,16 +214,11 @@ fn finish(subject: &Subject, attempt: Attempt, main: Option<&Path>, can_fail: bo
     let mut test = attempt
         .test
         .ok_or((Obstacle::Unwritable.because("a test cannot name one of its mocks, or spell its request"), succeeds))?;
-    let skipped = main
-        .into_iter()
-        .flat_map(|main| skipped_command(&main.test, &test, subject.names.behaviour().boxed_primitives));
-    let skipped = skipped.map(Check::NotCalled).collect_vec();
-    test.checks.extend(skipped);
-    if let Some(kept) = main.and_then(|main| skipped_change(&main.test, &test)) {
-        let at = test.checks.iter().position(|it| matches!(it, Check::Called(..) | Check::NotCalled(_)));
-        test.checks.insert(at.unwrap_or(test.checks.len()), kept);
+    if test.stubs.len() > MAX_STUBS {
+        let reason = format!("its test would need {} stubs, which is too many to read", test.stubs.len());
+        return Err((Obstacle::Unwritable.because(reason), succeeds));
     }
-    main.inspect(|main| super::ambient::expect_left_empty(&main.test, &mut test));
+    main.inspect(|main| contrast::check_differences(subject.names, &main.test, &mut test));
     let has_result = !subject.signature.results.is_empty();
     // A getter has no effects to check, and reading it without using the value is an error to linters.
     let has_outcome = matches!(test.checks.first(), Some(Check::Returns(_) | Check::Fails(_)));
@@ -226,38 +236,4 @@ fn finish(subject: &Subject, attempt: Attempt, main: Option<&Path>, can_fail: bo
         test.checks.insert(0, Check::Returns(Vec::new()));
     }
     Ok(Path { test, points: new_points.clone(), new_points, succeeds, was_guessed: false })
-}
-
-/// The check that a list which the main path changes has stayed as it was in `test`. An object that is changed in place
-/// equals itself, so no other check would notice.
-fn skipped_change(main: &PlannedTest, test: &PlannedTest) -> Option<Check> {
-    test.unchanged_lists.iter().find_map(|(position, access, list)| {
-        let changes_it = |check: &Check| {
-            matches!(check, Check::State(variable, Expected { value: ExpectedValue::Object { members, .. }, .. })
-                if main.givens[*variable].slot == test.givens[*position].slot && members.iter().any(|it| it.0 == *access))
-        };
-        let has_check = test.checks.iter().any(|check| matches!(check, Check::State(own, _) if own == position));
-        let value = ExpectedValue::Object { class: None, members: vec![(*access, list.clone())], is_complete: false };
-        let state = Check::State(*position, Expected { ty: test.givens[*position].ty.clone(), value });
-        (!has_check && main.checks.iter().any(changes_it)).then_some(state)
-    })
-}
-
-/// The first command that the main path gives a mock and that `test` does not.
-fn skipped_command(main: &PlannedTest, test: &PlannedTest, boxes_primitives: bool) -> Option<MockCall> {
-    let commands =
-        main.checks.iter().filter_map(|check| if let Check::Called(call, _) = check { Some(call) } else { None });
-    // A matcher for an argument of unknown type is null, which a primitive parameter cannot take.
-    let can_match = |call: &&MockCall| {
-        let is_typed = |arg: &Argument| arg.expected.ty != PlanType::Unnamed || !arg.name.is_empty();
-        !boxes_primitives || call.args.iter().all(is_typed)
-    };
-    let commands = commands.filter(|call| !is_query(&call.method)).filter(can_match);
-    commands.sorted_by_key(|call| !Verb::of(&call.method).has_effect()).find_map(|call| {
-        let own = &main.givens[call.mock];
-        let mock = test.givens.iter().position(|given| given.slot == own.slot && given.term == own.term)?;
-        let mut call = MockCall { mock, ..call.clone() };
-        call.args.iter_mut().for_each(|arg| arg.expected.value = ExpectedValue::Anything);
-        test.stubs.iter().all(|(made, _)| (made.mock, made.method) != (mock, call.method)).then_some(call)
-    })
 }

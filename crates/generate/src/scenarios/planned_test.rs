@@ -3,10 +3,11 @@
 use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, MockCall};
 use lacuna_ir::{Modifiers, NodeKey, Term};
 
+use super::assembly::parts;
 use super::checks::Ending;
 use super::expected::Observer;
 use super::naming::{self, Circumstance, ResultWords};
-use super::repetition::{drop_repeated_objects, shorten_bound_bodies};
+use super::repetition::{drop_repeated_objects, leaves, shorten_bound_bodies};
 use super::served;
 use crate::executor::{self, PathRun};
 use crate::inputs::{Given, ScenarioInputs, Slot};
@@ -32,12 +33,27 @@ pub struct PlannedTest {
     pub checks: Vec<Check>,
     /// The lists in the test's variables that the call has read, and left as they were.
     pub unchanged_lists: Vec<(usize, Access, Expected)>,
+    /// The members of the result that are null, zero or empty, and are not among the checks for that reason.
+    pub empty_members: Vec<(Access, Expected)>,
     pub is_pinned: bool,
     pub declares_exceptions: bool,
     pub circumstances: Vec<Circumstance>,
     pub result: ResultWords,
     /// The statements at which the call throws, or returns what may be an error.
     pub failures: Vec<NodeKey>,
+}
+
+impl PlannedTest {
+    /// About how many values the test spells out, in its objects and its checks.
+    pub fn size(&self) -> usize {
+        let checked = |check: &Check| match check {
+            Check::Returns(results) => results.iter().map(leaves).sum(),
+            Check::State(_, state) => leaves(state),
+            Check::Called(call, _) => call.args.iter().map(|arg| leaves(&arg.expected)).sum(),
+            _ => 1,
+        };
+        self.givens.iter().map(|given| parts(&given.term)).chain(self.checks.iter().map(checked)).sum()
+    }
 }
 
 impl Subject<'_> {
@@ -88,6 +104,10 @@ impl Subject<'_> {
             let lists = lists.filter(|(_, member)| matches!(member.value, ExpectedValue::List { .. }));
             unchanged_lists.extend(lists.map(|(access, list)| (position, access, list)));
         }
+        let empty_members = match (ending, &self.signature.results[..]) {
+            (Ending::Returns(results), [ty]) if let [result] = &results[..] => observer.empty_members(result, ty),
+            _ => Vec::new(),
+        };
         let mut givens = values.givens.clone();
         let mut clean_up = None;
         if let Some(used) = &run.trace.ambient {
@@ -117,6 +137,7 @@ impl Subject<'_> {
             act,
             checks,
             unchanged_lists,
+            empty_members,
             is_pinned: observer.is_pinned,
             declares_exceptions: inputs.declares_exceptions(),
             circumstances,

@@ -34,7 +34,7 @@ pub fn shorten_bound_bodies(checks: &mut [Check]) {
 }
 
 /// The number of assertions that a value takes.
-fn leaves(expected: &Expected) -> usize {
+pub fn leaves(expected: &Expected) -> usize {
     match &expected.value {
         ExpectedValue::Object { members, .. } => members.iter().map(|member| leaves(&member.1)).sum(),
         ExpectedValue::List { items, .. } if expected.term().is_none() => 1 + items.iter().map(leaves).sum::<usize>(),

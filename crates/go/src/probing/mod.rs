@@ -9,6 +9,7 @@ use lacuna_language::probing::{Probe, Probing, SideEffect};
 pub static PROBING: Probing = Probing {
     support,
     statement,
+    crash_guard,
     schemata: &schemata::SCHEMATA,
     outside_world: &[
         "os.",
@@ -46,6 +47,14 @@ pub static PROBING: Probing = Probing {
 fn support(test_file: &Path, package: &str) -> (PathBuf, String) {
     let path = test_file.with_file_name(format!("lacuna_probe_{package}_test.go"));
     (path, format!("package {package}\n\n{}", include_str!("probe.go.txt")))
+}
+
+/// A panic ends the run of a whole package, so each test recovers from its own.
+fn crash_guard(test: &str) -> Option<(usize, String)> {
+    const HEAD_END: &str = " *testing.T) {";
+    let (head, _) = test.split_once(HEAD_END)?;
+    let (_, t) = head.rsplit_once('(')?;
+    Some((head.len() + HEAD_END.len(), format!(" defer lacunaRecover({t});")))
 }
 
 fn side_effect(path: &str) -> Option<SideEffect> {

@@ -11,6 +11,10 @@ use roxmltree::{Document, Node};
 
 static USER_IN_URL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"://[^/@<\s]*@").expect("a valid pattern"));
 
+/// The sandbox starts a Gradle daemon of its own, which lives for one command. Without the optimising compiler, it gets
+/// through its first build in two thirds of the time.
+const QUICK_COMPILER_ONLY: &str = "-XX:TieredStopAtLevel=1";
+
 pub fn needs(host: &Host) -> SandboxNeeds {
     let mut needs = SandboxNeeds { programs: &["java", "mvn", "gradle"], ..SandboxNeeds::default() };
     for name in ["JAVA_HOME", "MAVEN_HOME"] {
@@ -30,6 +34,9 @@ pub fn needs(host: &Host) -> SandboxNeeds {
     ];
     if host.tool == "Gradle" {
         add_gradle(host, &mut needs);
+        // Lacuna's init script takes this variable as the sign that it runs in the sandbox.
+        needs.set("LACUNA_TEST_JVM_OPTIONS", options.join(" "));
+        options.push(QUICK_COMPILER_ONLY.into());
     } else {
         let repository = add_maven(host, &mut needs);
         let agent = mocking_agent(&repository).filter(|_| !host.has_private_loopback);
@@ -112,5 +119,4 @@ fn add_gradle(host: &Host, needs: &mut SandboxNeeds) {
     let properties = fs::read_to_string(user_folder.join("gradle.properties")).unwrap_or_default();
     let settings = properties.lines().filter(|line| !line.starts_with('#') && line.contains(['=', ':']));
     needs.files.push((".gradle/gradle.properties", settings.map(masked).join("\n")));
-    needs.files.push((".gradle/init.d/offline.gradle", "gradle.startParameter.offline = true\n".into()));
 }

@@ -71,6 +71,11 @@ fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
     Ok(Query { call: validator.method("validateValue", args).method("isEmpty", Vec::new()), verdicts: YES_OR_NO })
 }
 
+/// The expression for the violations, in the source text of a validator's query.
+pub fn violations_in(query: &str) -> Option<&str> {
+    query.strip_suffix(".isEmpty()").filter(|violations| violations.contains(".validateValue("))
+}
+
 pub fn is_validator(ty: &PlanType) -> bool {
     ["jakarta.validation", "javax.validation"].iter().any(|api| *ty == library_type(api, "Validator"))
 }

@@ -56,6 +56,8 @@ pub struct Run<'a> {
     pub measures_coverage: bool,
     /// Whether to build the command as a person would type it, without options for reports.
     pub is_plain: bool,
+    /// Whether to run the project's own programs that its test command starts after the runner, such as a smoke test.
+    pub has_closing_steps: bool,
 }
 
 /// What is going to run without a network later, so that its dependencies must be downloaded first.

@@ -184,7 +184,8 @@ fn run_switched(
             TrialOutcome::DoesNotCompile => vec![None; own.len()],
             TrialOutcome::NeedsOwnBuild => continue,
         };
-        for (at, effect) in own.into_iter().zip(effects).filter(|(_, effect)| *effect != Some(Effect::Unknown)) {
+        let is_settled = |effect: &Option<Effect>| !matches!(effect, Some(Effect::FailsAlone | Effect::Unknown));
+        for (at, effect) in own.into_iter().zip(effects).filter(|(_, effect)| is_settled(effect)) {
             candidates[at].is_proven |= effect == Some(Effect::Killed);
             candidates[at].untried.retain(|&other| other != mutant);
             has_run[at] |= effect.is_some();

@@ -2,12 +2,13 @@
 //! others run again.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use lacuna_engine::{Pending, Snapshot};
-use lacuna_ir::text::Span;
+use lacuna_ir::text::{Insertion, Span, insert_all};
 use lacuna_ir::{Generated, TestFileEdit, TestId, TestResult};
 use lacuna_language::toolchain::Run;
 
@@ -75,6 +76,21 @@ impl WrittenPlans {
             let lines = blamed_lines(output, &session.build.folder, &edit.path, &self.files[&edit.path]);
             lines.iter().any(|(line, _)| self.is_inserted(&edit.path, *line))
         })
+    }
+
+    /// The test files, with each new test guarded so that its crash does not end the run of the others.
+    fn guarded_files(&self) -> Overlay {
+        let guarded = |(path, text): (&PathBuf, &Arc<str>)| {
+            let probing = self.after.language(path).and_then(|language| language.probing());
+            let guard = |(_, test): &(usize, TestId)| {
+                let (offset, code) = (probing?.crash_guard)(&text[test.extent.range()])?;
+                Some(Insertion { at: test.extent.start + offset as u32, text: code })
+            };
+            let own = self.tests.iter().filter(|(_, test)| test.path == *path);
+            let guards = own.filter_map(guard).sorted_by_key(|insertion| insertion.at).collect_vec();
+            (path.clone(), insert_all(text, &guards).into())
+        };
+        self.files.iter().map(guarded).collect()
     }
 
     fn is_inserted(&self, path: &Path, line: Span) -> bool {
@@ -156,7 +172,7 @@ fn attempt(
         return Ok((refusals(unwritten.into_iter().map(|plan| (plan, reason(plan))).collect()), None));
     }
     session.lay(&if kind == Kind::Probes {
-        with_probes(&written_plans.after, &written_plans.files)
+        with_probes(&written_plans.after, &written_plans.guarded_files())
     } else {
         written_plans.files.clone()
     })?;
@@ -167,7 +183,14 @@ fn attempt(
         let checked = session.scratch_build.execute("Checking the new tests' types", command)?;
         let is_ours = |_: &String| passed_before || written_plans.is_named_in(session, &checked.output);
         if let Some(complaint) = checked.complaint().filter(is_ours) {
-            return Ok((refusals(written_plans.blamed(session, &checked.output)), Some(complaint)));
+            // Errors that lie in no new test, as in the declarations of the test runner, would come with any of them.
+            let blamed = match written_plans.is_named_in(session, &checked.output) {
+                true => written_plans.blamed(session, &checked.output),
+                false => (0..count)
+                    .map(|plan| (plan, format!("it breaks the type check: {}", headline(&complaint))))
+                    .collect(),
+            };
+            return Ok((refusals(blamed), Some(complaint)));
         }
     }
 

@@ -103,6 +103,10 @@ fn read(schedule: &Schedule, results: &[&TestResult], is_of: &dyn Fn(&TestResult
     let verdict = |suite: &str, test: usize| worst(suite, &|result| is_of(result, schedule.tests[test].0));
     let is_steady = |test: usize| CONTROLS.iter().all(|suite| verdict(suite, test) == Some(Verdict::Passed));
     let is_steady = (0..schedule.tests.len()).map(is_steady).collect_vec();
+    let first_control = format!("{SUITE}{} ", CONTROLS[0]);
+    let red_or_skipped =
+        results.iter().filter(|it| it.verdict != Verdict::Passed && it.name.starts_with(&first_control)).collect_vec();
+    let fails_alone = schedule.tests.iter().map(|test| red_or_skipped.iter().any(|it| is_of(it, test.0))).collect_vec();
     let mut readings = Vec::new();
     for mutant in &schedule.mutants {
         let suite = mutant.number.to_string();
@@ -112,6 +116,7 @@ fn read(schedule: &Schedule, results: &[&TestResult], is_of: &dyn Fn(&TestResult
                 Some(Verdict::Failed) => Effect::Killed,
                 Some(Verdict::Unfinished) => Effect::TimedOut,
                 Some(Verdict::Passed) if is_loaded_first => Effect::Survived,
+                _ if fails_alone[test] => Effect::FailsAlone,
                 _ => Effect::Unknown,
             };
             Reading { mutant: mutant.number, test, effect }

@@ -3,6 +3,7 @@
 mod aliases;
 mod files;
 mod packages;
+mod prisma;
 mod roles;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use dashmap::DashMap;
 use lacuna_ir::{FileIr, Role, Sym, sym};
+use lacuna_language::data_schema::DataSchema;
 use lacuna_language::{ImportTarget, Layout, Project};
 use oxc_resolver::{PathUtil, ResolveError, TsConfig};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -30,6 +32,7 @@ pub fn is_manifest(name: &str) -> bool {
     matches!(name, "package.json" | "jsconfig.json" | "pnpm-workspace.yaml" | "deno.json" | "deno.jsonc")
         || matches!(name, "pnpm-lock.yaml" | "yarn.lock")
         || [".mocharc", ".prettierrc", "prettier.config.", "biome.json"].iter().any(|start| name.starts_with(start))
+        || name.ends_with(prisma::EXTENSION)
         || is_tsconfig(name)
         || is_runner_config(name)
 }
@@ -55,7 +58,9 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
     let aliases = Aliases::read(layout, &packages);
     let roots = layout.roots.clone();
     let files = Files::of(layout);
-    Box::new(NodeProject { roots, files, packages, aliases, resolved: DashMap::default() })
+    let package_of = |path: &Path| packages.around(path).map(|package| package.folder.clone()).unwrap_or_default();
+    let schemas = prisma::Schemas::read(layout, package_of);
+    Box::new(NodeProject { roots, files, packages, aliases, schemas, resolved: DashMap::default() })
 }
 
 struct NodeProject {
@@ -63,6 +68,7 @@ struct NodeProject {
     files: Files,
     packages: Packages,
     aliases: Aliases,
+    schemas: prisma::Schemas,
     /// A cache of resolved imports for each importing file, since two files in one folder may have different tsconfigs.
     resolved: DashMap<PathBuf, FxHashMap<Sym, ImportTarget>, FxBuildHasher>,
 }
@@ -94,6 +100,10 @@ impl Project for NodeProject {
     fn module_root(&self, path: &Path) -> PathBuf {
         let root = self.packages.around(path).map(|package| package.folder.as_path());
         root.or_else(|| self.workspace_root(path)).or(path.parent()).unwrap_or(path).into()
+    }
+
+    fn data_schema(&self, path: &Path) -> Option<&DataSchema> {
+        self.schemas.of(&self.module_root(path))
     }
 }
 

@@ -85,6 +85,9 @@ impl TestRenderer<'_> {
 
     fn expect(&mut self, subject: &Subject, expected_outcome: ExpectedOutcome, call: &str) -> RenderResult {
         let expect = self.runner_function(&["expect"])?;
+        if let (ExpectedOutcome::Is(length), Some(list)) = (&expected_outcome, call.strip_suffix(").length")) {
+            return Ok(format!("{expect}({list})).toHaveLength({length})"));
+        }
         let start = match (subject.is_async, &expected_outcome) {
             (true, ExpectedOutcome::Throws(_)) => format!("await {expect}({call}).rejects"),
             (true, _) => format!("await {expect}({call}).resolves"),

@@ -19,7 +19,8 @@ pub struct Script {
     /// Whether the commands are exactly the script's own text, so that arguments after `npm test --` reach the last
     /// one.
     pub is_verbatim: bool,
-    pub has_post_script: bool,
+    /// The commands of the `post` script.
+    pub post_commands: Vec<ShellCommand>,
 }
 
 impl Script {
@@ -30,7 +31,7 @@ impl Script {
         Some(Script {
             name: name.into(),
             is_verbatim: shell::join(&commands) == shell::join(&own_commands(scripts, name)),
-            has_post_script: scripts[format!("post{name}")].is_string(),
+            post_commands: expand(scripts, &format!("post{name}"), MAX_DEPTH),
             commands,
         })
     }

@@ -24,6 +24,10 @@ use super::task::TestScript;
 const RESULTS: &str = ".lacuna-results";
 pub const RESULTS_PATTERN: &str = ".lacuna-results*";
 
+/// Programs that run a script of the project. After the runner, other programs publish reports or judge the coverage of
+/// the whole suite, which a selection of tests would fail.
+const INTERPRETERS: [&str; 7] = ["node", "tsx", "ts-node", "bun", "deno", "sh", "bash"];
+
 pub struct Suite {
     folder: PathBuf,
     launcher: Launcher,
@@ -32,6 +36,8 @@ pub struct Suite {
     origin: Origin,
     /// The runner invocations of the suite. Never empty.
     pub parts: Vec<Part>,
+    /// The project's own scripts that run after the last runner.
+    closing_steps: Vec<ShellCommand>,
 }
 
 enum Origin {
@@ -85,7 +91,7 @@ impl Suite {
         let config = TsConfig::read(site);
         let is_last_wanted = invocations.last().and_then(Option::as_ref).is_some_and(|last| is_wanted(last.runner));
         let ends_with_runner = script.is_verbatim && is_last_wanted && invocations.iter().flatten().count() == 1;
-        let mut does_more = script.has_post_script;
+        let mut does_more = !script.post_commands.is_empty();
         let mut preparation = Vec::new();
         let mut parts = Vec::new();
         for (command, invocation) in script.commands.into_iter().zip(invocations) {
@@ -97,7 +103,11 @@ impl Suite {
                 _ => does_more = true,
             }
         }
-        Suite::new(site, installation, Origin::Script { name: script.name, ends_with_runner, does_more }, parts)
+        let is_own_script =
+            |command: &ShellCommand| INTERPRETERS.contains(&command.program()) || command.program().starts_with("./");
+        let closing_steps = preparation.into_iter().chain(script.post_commands).filter(is_own_script).collect();
+        let origin = Origin::Script { name: script.name, ends_with_runner, does_more };
+        Suite { closing_steps, ..Suite::new(site, installation, origin, parts) }
     }
 
     /// Creates a suite from the test command in `lacuna.toml`.
@@ -122,7 +132,8 @@ impl Suite {
     fn new(site: &BuildSite, installation: &Installation, origin: Origin, parts: Vec<Part>) -> Suite {
         let manager = site.modules.iter().find_map(|module| module.build_tool).unwrap_or("npm");
         let manager = if matches!(installation.launcher, Launcher::Yarn) { "yarn" } else { manager };
-        Suite { folder: site.folder.into(), launcher: installation.launcher, manager, origin, parts }
+        let closing_steps = Vec::new();
+        Suite { folder: site.folder.into(), launcher: installation.launcher, manager, origin, parts, closing_steps }
     }
 
     pub fn command(&self, run: Run) -> Command {
@@ -152,7 +163,9 @@ impl Suite {
             _ => {
                 command
                     .extend((!run.is_plain).then(|| format!("{FOLDER_VARIABLE}={}", self.folder.join("").display())));
-                command.extend(self.launcher.shell(&self.shell_commands(adapted)));
+                let mut commands = self.shell_commands(adapted);
+                commands.extend(self.closing_steps.iter().filter(|_| run.has_closing_steps).cloned());
+                command.extend(self.launcher.shell(&commands));
             }
         }
         command

@@ -36,23 +36,27 @@ pub struct Circumstance {
     pub fault: Option<String>,
     pub kind: Kind,
     pub is_text: bool,
-}
-
-impl Circumstance {
-    pub fn is_failing_stub(&self) -> bool {
-        self.kind == Kind::Unusual && self.clause.contains(" fails")
-    }
+    /// The input is what a stub returns.
+    pub is_answer: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// The input is missing or empty, or a stub fails.
-    Unusual,
+    Absent,
+    Empty,
+    /// A stub fails.
+    Failing,
     Specific,
     /// The input has a value that the search chose, but it may not be what decided the path.
     Incidental,
     /// The input has a typical value, which says nothing by itself.
     Typical,
+}
+
+impl Kind {
+    pub fn is_unusual(self) -> bool {
+        matches!(self, Kind::Absent | Kind::Empty | Kind::Failing)
+    }
 }
 
 struct Describer<'d> {
@@ -70,10 +74,11 @@ pub fn circumstances(names: Names, function: FuncKey, run: &PathRun, inputs: &Sc
     let describer = Describer { names, trace: &run.trace, values: &inputs.values(), slots: &inputs.slots(), deciding };
     let mut all = describer.deciding.iter().filter_map(|&slot| describer.about(slot)).flatten().collect_vec();
     // Two objects with the same values may still differ for a reason of their own, as when neither has an id.
-    let has_own_reason = all.iter().any(|it| it.kind == Kind::Unusual && it.slot != slot);
+    let has_own_reason = all.iter().any(|it| it.kind.is_unusual() && it.slot != slot);
     if let Some(clause) = counterpart(names, function, run, inputs).filter(|_| !has_own_reason) {
         let (noun, clause) = ("other".into(), clause.into());
-        return vec![Circumstance { slot, noun, clause, fault: None, kind: Kind::Unusual, is_text: false }];
+        let (kind, is_text, is_answer) = (Kind::Absent, false, false);
+        return vec![Circumstance { slot, noun, clause, fault: None, kind, is_text, is_answer }];
     }
     if run.trace.ends_without_input && matches!(run.end, PathEnd::Throws(_)) {
         all.iter_mut().filter(|it| it.kind != Kind::Typical).for_each(|it| it.kind = Kind::Incidental);
@@ -109,10 +114,18 @@ impl Describer<'_> {
         }
         let noun = self.noun(slot)?;
         let is_text = self.trace.inputs.get(&slot).is_some_and(|input| input.data.text().is_some());
-        let said = |clause, kind| Circumstance { slot, noun: noun.clone(), clause, fault: None, kind, is_text };
+        let is_answer = call.is_some();
+        let said =
+            |clause, kind| Circumstance { slot, noun: noun.clone(), clause, fault: None, kind, is_text, is_answer };
         let facts = self.trace.facts.iter().rev().filter(|fact| fact.0 == slot).map(|fact| &fact.1);
-        if matches!(picked, Picked::Absent | Picked::Empty | Picked::Failure(_)) {
-            return Some(vec![said(self.lack(slot, picked, &noun), Kind::Unusual)]);
+        let lack = match picked {
+            Picked::Absent => Some(Kind::Absent),
+            Picked::Empty => Some(Kind::Empty),
+            Picked::Failure(_) => Some(Kind::Failing),
+            _ => None,
+        };
+        if let Some(kind) = lack {
+            return Some(vec![said(self.lack(slot, picked, &noun), kind)]);
         }
         let stated = facts.clone().filter_map(|fact| self.fact(fact, &noun)).unique();
         let mut all = stated.map(|clause| said(clause, Kind::Specific)).collect_vec();
@@ -220,7 +233,22 @@ impl Describer<'_> {
         let parent = self.slots.get(&slot)?.parent.filter(|&parent| parent != Slot::RECEIVER)?;
         let info = self.slots.get(&parent)?;
         let is_field = info.name != self.slots.get(&slot)?.name;
-        info.ty.filter(|_| is_field).map(|ty| class_noun(&self.names.resolver[ty].name))
+        let of_answer = || Some(self.answer_noun(parent, self.call_of(parent)?)).filter(|noun| noun != "result");
+        let class = info.ty.map(|ty| self.names.resolver[ty].name).or(self.values.models.get(&parent).copied());
+        class.map(|name| class_noun(&name)).or_else(of_answer).filter(|_| is_field)
+    }
+
+    /// The words for the two objects that a slot relates, if it is an id such as `album.user.id` or `album.userId`.
+    fn relation(&self, slot: Slot) -> Option<(String, String)> {
+        let info = self.slots.get(&slot)?;
+        let (holder, related) = match words(&info.name).strip_suffix(" id") {
+            Some(related) => (slot, related.to_owned()),
+            None if info.name == "id" => (info.parent?, words(&self.slots.get(&info.parent?)?.name)),
+            None => return None,
+        };
+        // The `userId` of a user is its own id, and only what a stub has returned is known to be stored.
+        let is_stored = self.call_of(self.slots.get(&holder)?.parent?).is_some();
+        self.owner(holder).filter(|owner| *owner != related && is_stored).map(|owner| (owner, related))
     }
 
     fn collaborator(&self, call: &StubbedCall) -> Option<String> {
@@ -229,6 +257,9 @@ impl Describer<'_> {
 
     /// The words for what a stub returns: its class, or else what its method or its mock is named after.
     fn answer_noun(&self, slot: Slot, call: &StubbedCall) -> String {
+        if let Some(model) = self.values.models.get(&slot) {
+            return words(model);
+        }
         if let Some(class) = content_class(&call.method.result) {
             return class_noun(&self.names.resolver[class].name);
         }
@@ -278,7 +309,7 @@ impl Describer<'_> {
             (Picked::Empty, ..) if is_text => format!("{noun} is empty"),
             (_, Some(_), _) if noun == "result" => "nothing is found".into(),
             (Picked::Empty, Some(_), _) => format!("there are no {}", plural(noun)),
-            (_, Some(call), _) => format!("the {noun} is missing{}", self.criterion(slot, call, noun)),
+            (_, Some(call), _) => format!("the {noun} is missing{}", self.criterion(call, noun)),
             (_, None, Some(owner)) => format!("the {owner} has no {}", field.trim_start_matches(&format!("{owner} "))),
             (Picked::Empty, ..) => format!("{noun} is empty"),
             _ => format!("{noun} is missing"),
@@ -286,15 +317,20 @@ impl Describer<'_> {
     }
 
     /// The words that tell an answer from an earlier one of the same kind, such as ` for target id`.
-    fn criterion(&self, slot: Slot, call: &StubbedCall, noun: &str) -> String {
+    fn criterion(&self, call: &StubbedCall, noun: &str) -> String {
         let mut earlier = self.trace.calls.iter().take_while(|other| other.answer != call.answer);
-        let has_rival =
-            earlier.any(|other| other.is_used && self.answer_noun(slot, other) == noun && is_query(&other.method.name));
+        let gives_same = |other: &StubbedCall| self.answer_noun(other.answer.part(0), other) == noun;
+        let has_rival = earlier.any(|other| other.is_used && gives_same(other) && is_query(&other.method.name));
         self.argument_noun(call).filter(|_| has_rival).map(|it| format!(" for {it}")).unwrap_or_default()
     }
 
     fn fact(&self, fact: &Fact, noun: &str) -> Option<String> {
         Some(match fact {
+            Fact::Compared(slots, order @ (None | Some(Ordering::Equal)))
+                if let Some((owner, related)) = slots.iter().find_map(|&slot| self.relation(slot)) =>
+            {
+                format!("the {owner} belongs to {} {related}", if order.is_some() { "the" } else { "another" })
+            }
             Fact::Compared([first, second], order) => {
                 let (first, second) = (self.noun(*first)?, self.noun(*second)?);
                 match order {

@@ -11,8 +11,7 @@ mod circumstances;
 mod outcomes;
 mod results;
 
-use circumstances::Kind;
-pub use circumstances::{Circumstance, circumstances};
+pub use circumstances::{Circumstance, Kind, circumstances};
 use itertools::Itertools;
 use lacuna_ir::scenario::Check;
 use lacuna_ir::{FuncId, FuncKey};
@@ -69,21 +68,21 @@ fn is_failure(path: &Path) -> bool {
 fn variants(start: &str, needs_reason: bool, path: &Path, main: Option<&Path>) -> Vec<String> {
     let reasons = reasons(path, main);
     let clauses = reasons.iter().map(|reason| reason.1.as_str()).unique().take(MAX_CLAUSES).collect_vec();
-    let lacks = reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual && !reason.0.is_failing_stub());
+    let lacks = reasons.iter().filter(|reason| matches!(reason.0.kind, Kind::Absent | Kind::Empty));
     if path.succeeds && lacks.count() >= MIN_FALLBACKS {
         return vec![format!("{start} when the optional values are missing")];
     }
     let mut reasoned = (1..=clauses.len()).map(|count| format!("{start} when {}", clauses[..count].join(" and ")));
     let by_message = message_words(path).map(|message| format!("fails with {message}"));
-    let is_unsure = reasons.first().is_some_and(|reason| reason.0.kind == Kind::Incidental);
+    let says_little = |it: &Circumstance| it.kind == Kind::Typical && it.fault.is_none() && !it.is_answer;
+    let is_unsure = reasons.first().is_some_and(|reason| reason.0.kind == Kind::Incidental || says_little(reason.0));
     // `fails with not found when the cart is missing` says the same thing twice.
     let is_implied = ["not found", "invalid", "no such"].iter().any(|words| start.contains(words));
     let short = clauses.first().filter(|_| is_implied && is_failure(path)).map(|clause| format!("fails when {clause}"));
     let bare = start.to_owned();
     let first =
         [(!needs_reason).then(|| bare.clone()), by_message.clone().filter(|_| is_unsure), short, reasoned.next()];
-    let unusual =
-        reasons.iter().filter(|reason| reason.0.kind == Kind::Unusual).map(|it| format!("{start} when {}", it.1));
+    let unusual = reasons.iter().filter(|reason| reason.0.kind.is_unusual()).map(|it| format!("{start} when {}", it.1));
     first.into_iter().flatten().chain(by_message).chain(unusual).chain(reasoned).chain([bare]).collect()
 }
 
@@ -93,12 +92,15 @@ fn reasons<'p>(path: &'p Path, main: Option<&Path>) -> Vec<(&'p Circumstance, St
     let counterpart = |own: &Circumstance| usual.iter().rfind(|other| other.slot == own.slot);
     let is_usual = |own: &Circumstance| usual.iter().any(|it| it.slot == own.slot && it.clause == own.clause);
     // A typical value only matters in contrast with what the main path has there.
-    let matters = |own: &&Circumstance| own.kind != Kind::Typical || own.fault.is_some() || counterpart(own).is_some();
+    let is_cause = |own: &Circumstance| !path.succeeds && own.is_answer && path.test.circumstances.first() == Some(own);
+    let matters = |own: &&Circumstance| {
+        own.kind != Kind::Typical || own.fault.is_some() || counterpart(own).is_some() || is_cause(own)
+    };
     let mut differing = path.test.circumstances.iter().filter(|own| !is_usual(own)).filter(matters).collect_vec();
     if path.succeeds {
         // An input that the main path reads too has certainly been changed. Another may merely lie further on the path.
         // A stub that fails says most of all.
-        differing.sort_by_key(|own| (!own.is_failing_stub(), counterpart(own).is_none(), own.kind != Kind::Unusual));
+        differing.sort_by_key(|own| (own.kind != Kind::Failing, counterpart(own).is_none(), !own.kind.is_unusual()));
     }
     let clause = |own: &Circumstance| match (&own.fault, counterpart(own)) {
         (Some(fault), _) if !path.succeeds => fault.clone(),
@@ -127,16 +129,16 @@ fn main_reason(paths: &[Path]) -> Option<String> {
     let last = all.iter().take(2).find(|it| it.kind != Kind::Typical).or(all.first())?;
     let of_others = || others.iter().flat_map(|other| &other.test.circumstances).filter(|it| it.slot == last.slot);
     let is_about_presence =
-        last.fault.is_none() && of_others().all(|it| it.kind == Kind::Unusual || it.clause == last.clause);
+        last.fault.is_none() && of_others().all(|it| it.kind.is_unusual() || it.clause == last.clause);
     Some(match last.kind {
         Kind::Typical if !is_about_presence || of_others().next().is_none() => format!(" for a typical {}", last.noun),
         _ => format!(" when {}", last.clause),
     })
 }
 
-/// Whether a path has an absent or empty input, or a failing stub, where the main path has none.
-pub fn has_unusual_input(path: &Path, main: &Path) -> bool {
-    reasons(path, Some(main)).iter().any(|reason| reason.0.kind == Kind::Unusual)
+/// The kinds of the absent or empty inputs and failing stubs that a path has, where the main path has none.
+pub fn unusual_inputs(path: &Path, main: &Path) -> Vec<Kind> {
+    reasons(path, Some(main)).iter().map(|reason| reason.0.kind).filter(|kind| kind.is_unusual()).collect()
 }
 
 /// The first words of the message that a path fails with, up to the values in it.

@@ -85,6 +85,12 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
                 return Some((7, Outcome { phrase: "succeeds".into(), needs_reason: true }));
             };
             return Some(match status(result) {
+                // That a call has succeeded says less than what it has done.
+                Some(phrase) if !matches!(test.act, Term::Request(_)) && phrase == responding(200) => {
+                    let body = body(result).filter(|_| is_query(subject));
+                    let of_body = body.and_then(|body| noun(test, body)).map(|noun| format!("returns the {noun}"));
+                    (7, Outcome { phrase: of_body.unwrap_or(phrase), needs_reason: false })
+                }
                 Some(phrase) => (0, Outcome { phrase, needs_reason: false }),
                 None if matches!(test.act, Term::Request(_)) => (0, returning(subject, test, result)),
                 None if is_query(subject) || is_boolean(result) => (1, returning(subject, test, result)),
@@ -135,6 +141,15 @@ fn status(result: &Expected) -> Option<String> {
     let (Access::Field(name) | Access::Getter(name), first) = members.first()?;
     let is_response = type_words(&result.ty).is_none_or(|ty| ty.starts_with("response"));
     status_phrase(&first.term().filter(|_| is_response && without_verb(name).starts_with("status"))?)
+}
+
+/// What a response carries.
+fn body(response: &Expected) -> Option<&Expected> {
+    let ExpectedValue::Object { members, .. } = &response.value else { return None };
+    let is_body = |(Access::Field(name) | Access::Getter(name), _): &&(Access, Expected)| {
+        ["body", "data", "entity"].contains(&without_verb(name).as_str())
+    };
+    members.iter().find(is_body).map(|member| &member.1)
 }
 
 fn failing(test: &PlannedTest, failure: &Failure) -> Outcome {
@@ -269,7 +284,10 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
                 None if let (true, [first, rest @ ..]) =
                     (test.is_pinned && test.stubs.is_empty(), &test.result.operands[..]) =>
                 {
+                    let is_sentence = matches!(result.term(), Some(Term::Literal { value: Literal::Text(text), .. })
+                        if text.split(' ').count() > 3);
                     let phrase = match rest {
+                        [] if is_sentence => format!("builds the text from the {first}"),
                         [] => format!("converts the {first}"),
                         [second] => format!("combines {first} and {second}"),
                         [second, third, ..] => format!("combines {first}, {second} and {third}"),
@@ -290,7 +308,7 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
                 None if let [(only, _)] = &test.stubs[..]
                     && !test.is_pinned =>
                 {
-                    format!("answer of the {}", words(&test.givens[only.mock].role))
+                    answer_noun(test, only)
                 }
                 None if let ExpectedValue::Map(entries) = &result.value
                     && let [(Term::Literal { value: Literal::Text(key), .. }, _)] = &entries[..] =>
@@ -309,6 +327,21 @@ fn returning(subject: &str, test: &PlannedTest, result: &Expected) -> Outcome {
     Outcome { phrase, needs_reason: false }
 }
 
+/// The words for what a stub returns, by its method or else by its mock.
+fn answer_noun(test: &PlannedTest, call: &MockCall) -> String {
+    let role = &test.givens[call.mock].role;
+    let is_many = |ty: &PlanType| match ty {
+        PlanType::Named { name, .. } => ["List", "Set", "Page", "Slice", "Collection"].contains(&name.last().as_str()),
+        ty => matches!(ty, PlanType::List(_)),
+    };
+    let has_many = call.results.first().is_some_and(is_many) || words(&call.method).split(' ').any(|it| it == "all");
+    let stored = stored_noun(role).map(|noun| if has_many { plural(&noun) } else { noun });
+    let object = Some(verb_and_object(&call.method).1).filter(|object| !object.is_empty());
+    let is_lookup =
+        ["get", "find", "list", "load", "fetch", "search"].contains(&verb_and_object(&call.method).0.as_str());
+    object.or(stored).filter(|_| is_lookup).unwrap_or_else(|| format!("result of the {}", words(role)))
+}
+
 fn answers_with(answer: &Answer, result: &Expected) -> bool {
     matches!(answer, Answer::Returns(terms) if terms.first() == result.term().as_ref())
 }
@@ -316,7 +349,9 @@ fn answers_with(answer: &Answer, result: &Expected) -> bool {
 fn noun(test: &PlannedTest, expected: &Expected) -> Option<String> {
     let class = |ty: &PlanType| type_words(ty).map(|name| class_noun(&name));
     match &expected.value {
-        ExpectedValue::Same(variable) => class(&test.givens[*variable].ty),
+        ExpectedValue::Same(variable) => {
+            class(&test.givens[*variable].ty).or(test.givens[*variable].model.map(|model| words(&model)))
+        }
         ExpectedValue::Object { members, .. } if type_words(&expected.ty).is_some_and(|it| it.ends_with("future")) => {
             noun(test, &members.first()?.1)
         }

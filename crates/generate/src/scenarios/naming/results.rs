@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::{FuncKey, Node, NodeKey};
 
-use crate::executor::PathRun;
+use crate::executor::{PathEnd, PathRun, Source, Value};
 use crate::inputs::{ScenarioInputs, Slot};
 use crate::names::Names;
 use crate::words::{verb_and_object, words};
@@ -29,7 +29,14 @@ impl ResultWords {
         let is_plain = |slot: &Slot| run.trace.inputs.get(slot).is_some_and(|input| input.data.object().is_none());
         let operands = arguments.chain(run.trace.input_reads.iter().copied()).filter(is_plain);
         let operands = operands.filter_map(|slot| Some(words(&slots.get(&slot)?.name))).filter(|name| name.len() > 2);
-        ResultWords { name: result_name(names, function, &run.failures), operands: operands.unique().collect() }
+        let returned_field = || match &run.end {
+            PathEnd::Returns(Value { source: Source::Input(slot), .. }) if run.trace.input_reads.contains(slot) => {
+                Some(words(&slots.get(slot)?.name))
+            }
+            _ => None,
+        };
+        let name = result_name(names, function, &run.failures).or_else(returned_field);
+        ResultWords { name, operands: operands.unique().collect() }
     }
 }
 

@@ -9,6 +9,7 @@ use lacuna_language::probing::{Probe, Probing, SideEffect};
 pub static PROBING: Probing = Probing {
     support,
     statement: |probe, _| statement(probe),
+    crash_guard: |_| None,
     schemata: &schemata::SCHEMATA,
     outside_world: &[
         "java.io.File",

@@ -6,7 +6,7 @@ use lacuna_language::render::{RenderResult, RowCheck, RowGroup, block};
 use super::junit::{JUPITER, TestRenderer};
 use super::style::Assertions;
 use super::terms::{is_unboxed, kind_of, text};
-use crate::java::probing;
+use crate::java::{probing, validation};
 
 /// A `catch` of one of these types would also catch the `fail()` that reports that nothing was thrown.
 const ABOVE_FAILURES: [&str; 3] = ["AssertionError", "Error", "Throwable"];
@@ -140,6 +140,10 @@ impl TestRenderer<'_> {
             Expected::Placeholder(placeholder) => text(placeholder),
         };
         let statement = match (self.style.assertions, word, expected) {
+            (Assertions::AssertJ { .. }, Some(word), _) if let Some(violations) = validation::violations_in(call) => {
+                let negation = if word == "True" { "" } else { "Not" };
+                format!("{}.is{negation}Empty()", self.library_call("assertThat", &[violations]))
+            }
             (Assertions::AssertJ { .. }, ..) => {
                 // A result whose type is left to inference would fit several of `assertThat`'s overloads.
                 let cast = if *result == PlanType::Unnamed { "(Object) " } else { "" };

@@ -222,6 +222,7 @@ impl TermRenderer<'_> {
             return Ok(format!("{}.of({items})", self.util("Set")));
         }
         let list = match is_old {
+            true if items.is_empty() => format!("{}.emptyList()", self.util("Collections")),
             true => format!("{}.asList({items})", self.util("Arrays")),
             false => format!("{}.of({items})", self.util("List")),
         };

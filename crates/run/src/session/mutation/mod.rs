@@ -8,8 +8,6 @@ mod sample;
 pub mod schemata;
 mod score;
 
-use std::time::Duration;
-
 use anyhow::Result;
 use lacuna_language::toolchain::OfflineWork;
 use sample::Sample;
@@ -19,10 +17,6 @@ use serde::Serialize;
 use crate::session::RunSession;
 use crate::session::scope::Scope;
 use crate::session::suite::Suite;
-
-/// A suite that takes at most this long is run in the sandbox before any mutant, to find the tests that fail there. For
-/// a slower suite, that run is put off until it is needed, as when a mutant's tests also fail without the mutant.
-const QUICK_SUITE: Duration = Duration::from_secs(5);
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize, clap::ValueEnum, schemars::JsonSchema,
@@ -75,9 +69,6 @@ impl Mutation {
             session.scratch_build.confine(OfflineWork { mutation_tool: true, ..OfflineWork::default() })?;
             session.find_exclusions(suite)?;
             return project_tool::run(session, scope, mutator);
-        }
-        if suite.run.finished.time <= QUICK_SUITE {
-            session.find_exclusions(suite)?;
         }
         Sample::draw(&session.now, scope, sample_size)?.run(session, scope, suite)
     }

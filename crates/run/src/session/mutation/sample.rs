@@ -114,7 +114,17 @@ impl Sample {
         });
         let trials = trials.collect_vec();
         let tests = Tests { files: &Overlay::new(), snapshot: &snapshot, stops_at_first_kill: true };
-        let outcomes = schemata::run(session, &tests, &trials)?;
+        let mut outcomes = schemata::run(session, &tests, &trials)?;
+        // The whole suite is run in the sandbox only if some test may need what the sandbox denies.
+        let has_failing_test =
+            |outcome: &TrialOutcome| matches!(outcome, TrialOutcome::Ran(it) if it.contains(&Some(Effect::FailsAlone)));
+        if outcomes.iter().any(has_failing_test) && session.find_exclusions(suite)? {
+            for (outcome, trial) in outcomes.iter_mut().zip(&trials) {
+                let TrialOutcome::Ran(effects) = outcome else { continue };
+                let mut tests = trial.tests.iter();
+                effects.retain(|_| tests.next().is_some_and(|test| !session.exclusions.contains(test)));
+            }
+        }
         let status = |(outcome, selection): (TrialOutcome, &Vec<TestId>)| match outcome {
             TrialOutcome::Ran(effects) if effects.contains(&Some(Effect::Killed)) => Some(MutantStatus::Killed),
             TrialOutcome::Ran(effects) if effects.contains(&Some(Effect::TimedOut)) => Some(MutantStatus::Inconclusive),
