@@ -100,6 +100,9 @@ impl Toolchain for Go {
     fn test(&self, run: Run) -> Command {
         let mut command = self.start.clone();
         command.extend(words(if run.is_plain { "" } else { "-json -count=1" }));
+        // The compiler stops after ten errors in a package, so each ten mutants that do not compile would cost a build.
+        let has_own_flags = command.iter().any(|word| word.contains("-gcflags"));
+        command.extend((!run.is_plain && !has_own_flags).then(|| "-gcflags=-e".into()));
         command.extend(words(if run.measures_coverage { "-coverpkg=./... -coverprofile=coverage.out" } else { "" }));
         let Some(tests) = run.tests else { return [command, words("./...")].concat() };
         let functions: Option<Vec<_>> = tests.iter().map(entry).collect();

@@ -37,7 +37,7 @@ impl PathExecutor<'_> {
         let is_computed =
             |value: NodeId| matches!(code[value], Node::Binary { .. } | Node::Call { .. } | Node::Is { .. });
         if let (&Data::Bool(outcome), &Node::Return(Some(value))) = (&result.data, &code[node.id])
-            && node.to(code.owner(node.id)) == self.goal.function
+            && node.to(code.owner(node.id)) == self.goal.returned.unwrap_or(self.goal.function)
             && is_computed(value)
             && !matches!(result.source, Source::Input(_))
         {

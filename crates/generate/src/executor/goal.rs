@@ -14,6 +14,8 @@ use crate::inputs::{Choice, Recipe, Slot};
 #[derive(Clone, Copy)]
 pub struct Goal<'a> {
     pub function: FuncKey,
+    /// The function that `function` returns, if the test calls that in turn.
+    pub returned: Option<FuncKey>,
     pub at: NodeKey,
     /// The goal counts as reached only if the function throws or returns an error there.
     pub is_failure: bool,
@@ -41,7 +43,7 @@ pub(super) struct GoalTracker {
 
 impl Goal<'_> {
     pub fn new(function: FuncKey, at: NodeKey) -> Self {
-        Goal { function, at, is_failure: false, is_start: false, input: None, wanted: None }
+        Goal { function, returned: None, at, is_failure: false, is_start: false, input: None, wanted: None }
     }
 
     /// The position of the parameter that is the goal's input. Returns `None` if the goal has no input, or if the input

@@ -124,7 +124,7 @@ impl PathExecutor<'_> {
         for param in self.resolver[function].params.iter().map(|&param| function.to(param)) {
             let value = self.part_for(param, args.next().unwrap_or(Data::Undefined.constant()))?;
             if self.observes_usage() {
-                self.note_parameter_type(&value, &self.resolver.var_ty(param));
+                self.note_wanted_type(&value, &self.resolver.var_ty(param));
             }
             // Destructuring reads the argument at once, even if no part of it is used.
             if value.data.is_absent()

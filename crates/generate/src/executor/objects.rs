@@ -250,6 +250,11 @@ impl PathExecutor<'_> {
                         self.invoke(getter, Some(holder.clone()), None, Vec::new())
                     }
                     Some(Symbol::Function(method)) if let Some(bound) = self.bound_method(holder, method) => Ok(bound),
+                    Some(Symbol::Function(method))
+                        if self.observes_usage() && !self.uses_this(self.dispatch(method, holder)) =>
+                    {
+                        Ok(Data::Closure(self.dispatch(method, holder), None).computed())
+                    }
                     Some(Symbol::Var(_)) if !object.is_open.get() => {
                         match self.embedded_in(holder).iter().find(|part| part.data.is_absent()) {
                             Some(part) => self.fail(node, part),
@@ -268,6 +273,12 @@ impl PathExecutor<'_> {
                 Ok(self.library_property(node, holder, name)?.unwrap_or_default())
             }
         }
+    }
+
+    /// Whether a method may need its object, which it loses in JavaScript once it is passed on as a value.
+    fn uses_this(&self, method: FuncKey) -> bool {
+        let code = self.resolver.code(method.file);
+        code[method.id].body.is_none_or(|body| code.deep_descendants(body).any(|node| code[node] == Node::This))
     }
 
     pub(super) fn set_field(&mut self, node: NodeKey, holder: &Value, name: Sym, value: Value) -> Flow<()> {

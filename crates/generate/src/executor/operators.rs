@@ -134,7 +134,14 @@ impl PathExecutor<'_> {
         {
             return Ok(remainder.from(Source::of(&operands)));
         }
-        Ok(self.arithmetic(node, op, &operands)?.from(Source::of(&operands)))
+        let result = self.arithmetic(node, op, &operands)?;
+        if let (BinaryOp::Divide, Data::Int(0), [dividend, Value { data: Data::Int(divisor @ 2..), .. }]) =
+            (op, &result, &operands)
+            && let (Source::Input(slot), Data::Int(1..)) = (dividend.source, &dividend.data)
+        {
+            self.trace.too_small.push((slot, 2 * divisor + divisor / 2));
+        }
+        Ok(result.from(Source::of(&operands)))
     }
 
     /// Tells the search how to make an input a multiple of a whole number, or no multiple of it. Returns the remainder

@@ -152,9 +152,11 @@ impl PathExecutor<'_> {
                 let args = all(self, args)?;
                 self.serve(route, args)?
             }
-            Recipe::Applied(function, args) => {
+            Recipe::Applied(function, property, args) => {
                 let args = all(self, args)?;
-                let function = self.execute_recipe(function, is_subject)?;
+                let result = self.execute_recipe(function, is_subject)?;
+                let held = property.and_then(|name| result.data.object()?.field(name));
+                let function = held.unwrap_or(result);
                 self.call_awaited(self.goal.at, &function, args)?
             }
             Recipe::Call { function, receiver, args } => {

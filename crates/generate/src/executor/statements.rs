@@ -43,8 +43,11 @@ impl PathExecutor<'_> {
                 let value = self.evaluate(node.to(*value))?;
                 self.note_failure(node);
                 self.note_result(node, &value);
+                let function = node.to(self.resolver.code(node.file).owner(node.id));
+                if self.observes_usage() && self.resolver[function].returns.is_some() {
+                    self.note_wanted_type(&value, &super::settled(&self.resolver.result(function)));
+                }
                 if matches!(value.data, Data::Null) {
-                    let function = node.to(self.resolver.code(node.file).owner(node.id));
                     self.unbox(node, &self.resolver.result(function), &value)?;
                 }
                 return Err(Exit::Return(value));

@@ -127,7 +127,7 @@ impl PathExecutor<'_> {
         let usage = self.usage_at(node).filter(|_| self.observes_usage());
         for (position, (param, arg)) in method.params.iter().zip(&args).enumerate() {
             self.unbox(node, &param.ty, arg)?;
-            self.note_parameter_type(arg, &param.ty);
+            self.note_wanted_type(arg, &param.ty);
             if callback != Some(position)
                 && !self.only_keeps_functions(node, &method)
                 && matches!(arg.data, Data::Closure(function, _) if !self.is_self_contained(function))

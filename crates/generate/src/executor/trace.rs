@@ -76,6 +76,8 @@ pub struct Trace {
     pub served: super::routes::Served,
     /// The input collections that were filtered, or over which a value was accumulated.
     pub accumulated: Vec<Slot>,
+    /// The integers that a division has rounded to zero, which hides the rest of the formula, each with a larger value.
+    pub too_small: Vec<(Slot, i128)>,
     /// The input lists of which the code took a part.
     pub paged: Vec<Slot>,
     /// The keys of input maps, each with a key that the code has looked for there in vain.

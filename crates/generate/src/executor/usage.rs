@@ -60,8 +60,8 @@ impl PathExecutor<'_> {
         }
     }
 
-    /// Records that a value is passed for a parameter of the type `ty`.
-    pub(super) fn note_parameter_type(&mut self, value: &Value, ty: &Ty) {
+    /// Records that a value goes into a parameter or a result of the type `ty`.
+    pub(super) fn note_wanted_type(&mut self, value: &Value, ty: &Ty) {
         let usage = match ty.core() {
             Ty::List(_) => Usage::List,
             Ty::Foreign(path, _) if path == "Date" => Usage::Time,

@@ -78,7 +78,7 @@ impl Catalog {
         Catalog { provided: Some((ty, value)), ..Catalog::new(shared) }
     }
 
-    pub(super) fn subclasses(&self, program: &Program, name: Sym) -> &[TypeKey] {
+    pub fn subclasses(&self, program: &Program, name: Sym) -> &[TypeKey] {
         let subclasses = self.shared.subclasses.get_or_init(|| {
             let mut subclasses: FxHashMap<Sym, Vec<TypeKey>> = FxHashMap::default();
             for file in program.file_ids().filter(|&file| program.role(file) == Role::Production) {

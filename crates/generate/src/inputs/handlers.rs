@@ -128,7 +128,7 @@ impl InputBuilder<'_> {
             };
             let (args, recipes) = params.iter().zip(&mut slots).map(argument).collect::<BuildResult<_>>()?;
             term = term.method(method, args);
-            recipe = Recipe::Applied(Box::new(recipe), recipes);
+            recipe = Recipe::Applied(Box::new(recipe), None, recipes);
         }
         Ok((term, recipe))
     }

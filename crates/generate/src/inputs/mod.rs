@@ -24,13 +24,13 @@ mod error_codes;
 mod exported_objects;
 mod expressions;
 mod handlers;
-mod middleware;
 mod mocks;
 mod plain;
 mod preparing;
 mod recipe;
 mod records;
 mod request_types;
+mod returned_functions;
 mod samples;
 mod scenario;
 mod servers;
@@ -47,7 +47,7 @@ use constructions::Construction;
 pub use error_codes::ERROR_CODES;
 use lacuna_ir::{FuncKey, Literal, PlanType, PrimitiveKind, Sym, Term, TypeKey};
 use lacuna_semantic::cases::Input;
-use lacuna_semantic::resolve::{Resolver, Ty};
+use lacuna_semantic::resolve::{Resolver, Ty, Variant};
 pub use recipe::Recipe;
 pub use request_types::request_property;
 use rustc_hash::FxHashMap;
@@ -259,7 +259,7 @@ impl<'a> InputBuilder<'a> {
             matches!(underlying, Ty::Instance(it, _) if self.resolver[it].kind == lacuna_ir::TypeKind::Interface);
         let ty = if is_interface { &underlying } else { ty };
         let ty = &self.type_by_usage(slot, ty);
-        let choice = self.choices.get(&slot).cloned();
+        let choice = self.choices.get(&slot).cloned().and_then(|choice| self.within_variants(ty, choice));
         let choice = choice.as_ref();
         if let Some(choice @ (Choice::Receiver | Choice::LikeReceiver)) = choice {
             return self.receiver_as_argument(slot, *choice == Choice::LikeReceiver);
@@ -323,6 +323,15 @@ impl<'a> InputBuilder<'a> {
             self.receiver = Some(made.recipe.clone());
         }
         Ok(BuiltValue { recipe: Recipe::Input(slot, Box::new(made.recipe)), ..made })
+    }
+
+    /// A choice that a type can meet. Where the search asks an enum or a union of literals for a string, that is the
+    /// literal with this text, or else no choice at all.
+    fn within_variants(&self, ty: &Ty, choice: Choice) -> Option<Choice> {
+        let is_text = self.shapes_by_usage() && matches!(choice, Choice::Text(_) | Choice::Another);
+        let Some(variants) = is_text.then(|| self.resolver.variants(ty)).flatten() else { return Some(choice) };
+        let is_chosen = |variant: &Variant| matches!((variant, &choice), (Variant::Literal(Literal::Text(own)), Choice::Text(text)) if **own == **text);
+        variants.into_iter().find(is_chosen).map(Choice::Variant)
     }
 
     fn first_that_works(

@@ -66,8 +66,8 @@ pub enum Recipe {
         outer: Option<Box<Recipe>>,
         args: Vec<Recipe>,
     },
-    /// A call of the function that another recipe returns.
-    Applied(Box<Recipe>, Vec<Recipe>),
+    /// A call of the function that another recipe returns, or of the one in this property of its result.
+    Applied(Box<Recipe>, Option<Sym>, Vec<Recipe>),
     /// A request to a route, whose router is made by a function with these arguments.
     Served(Rc<crate::routes::ServedRoute>, Vec<Recipe>),
     /// A call, with exactly one argument for each parameter.

@@ -148,7 +148,7 @@ impl<'a> ScenarioInputs<'a> {
             return call;
         }
         let call = builder.subject(signature)?;
-        let call = builder.with_middleware_call(signature, call)?;
+        let call = builder.with_returned_call(signature, call)?;
         builder.with_handler_call(signature, call)
     }
 

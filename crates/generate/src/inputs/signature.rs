@@ -12,7 +12,7 @@ use lacuna_semantic::resolve::{Arguments, Ty, simple_name};
 
 use super::BuildResult;
 use super::exported_objects::holder_of;
-use super::middleware::returned_middleware;
+use super::returned_functions::Returned;
 use crate::executor::settled;
 use crate::names::{Names, results_in};
 use crate::routes::ServedRoute;
@@ -23,8 +23,8 @@ pub struct Signature {
     pub subject: Subject,
     /// The types of the subject's `results`.
     pub results: Vec<Ty>,
-    /// The function returns this middleware, which a scenario calls in turn.
-    pub returned: Option<FuncKey>,
+    /// The function returns this one, which a scenario calls in turn.
+    pub returned: Option<Returned>,
     /// The route through which a scenario reaches the function.
     pub route: Option<Rc<ServedRoute>>,
     /// The type that the function is a member of.
@@ -42,13 +42,14 @@ impl Signature {
     }
 
     /// The signature for a test that waits for the promise which the function returns without being `async`.
-    /// For a function that returns a middleware, it is the signature of calling that.
+    /// For a function that returns another, it is the signature of calling that.
     pub fn awaited(mut self, names: Names) -> Self {
-        self.returned = returned_middleware(names, self.function).filter(|_| !self.subject.is_async);
-        if let Some(middleware) = self.returned {
-            self.results.clear();
-            self.subject.results.clear();
-            self.subject.is_async = names.resolver[middleware].modifiers.contains(Modifiers::ASYNC);
+        self.returned = Returned::by(names, self.function).filter(|_| !self.subject.is_async);
+        if let Some(Returned { function, is_middleware, .. }) = self.returned {
+            let result = Some(settled(&names.resolver.result(function)));
+            self.results = Vec::from_iter(result.filter(|ty| !is_middleware && ty.kind() != Some(PrimitiveKind::Void)));
+            self.subject.results = self.results.iter().map(|ty| names.ty_or_unnamed(ty)).collect();
+            self.subject.is_async = names.resolver[function].modifiers.contains(Modifiers::ASYNC);
         }
         if let [result] = &self.results[..]
             && settled(result) != *result

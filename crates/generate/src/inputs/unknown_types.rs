@@ -124,7 +124,9 @@ impl InputBuilder<'_> {
         let name = name.split("_by_").next().unwrap_or_default();
         let (first, last) = (name.split('_').next().unwrap_or_default(), name.rsplit('_').next().unwrap_or_default());
         let is_among = |words: &str, word: &str| words.split_whitespace().any(|own| own == word);
-        let is_element = self.named_slot.is_some_and(|named| self.open.last().is_some_and(|open| open.0 == named));
+        let is_list =
+            |slot: Slot| self.named_slot == Some(slot) || self.scenario.usages.get(&slot) == Some(&Usage::List);
+        let is_element = self.open.last().is_some_and(|open| is_list(open.0));
         let holder = self.open.last().and_then(|open| self.slots.get(&open.0)).map_or("", |info| info.name.as_str());
         match () {
             // The search has compared the value with a number or a string, or the length of an answer with a limit.

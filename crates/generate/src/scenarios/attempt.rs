@@ -217,7 +217,8 @@ impl Subject<'_> {
             ScenarioInputs::new(self.names, self.catalog, choices, &self.samples, self.mocking.stubs_every_call);
         let (act, recipe) = inputs.call(self.signature)?;
         let context = ExecutionContext { resolver: self.names.resolver, cache: &self.catalog.cache };
-        let goal = Goal::new(self.signature.function, self.body);
+        let returned = self.signature.returned.map(|returned| returned.function);
+        let goal = Goal { returned, ..Goal::new(self.signature.function, self.body) };
         Ok(work(&mut executor::run_path(context, &inputs, &recipe, goal, guesses), &inputs, act))
     }
 

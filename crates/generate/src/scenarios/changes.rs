@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{NodeKey, TypeKey};
+use lacuna_semantic::resolve::Ty;
 
 use crate::executor::{Data, PathRun, StubbedCall, Trace};
 use crate::inputs::{Addition, Choice, Choices, Picked, ScenarioInputs, Slot};
@@ -38,6 +39,19 @@ fn is_referred_to(trace: &Trace, slot: Slot) -> bool {
 }
 
 impl Subject<'_> {
+    /// The first few subclasses of `class` in its module that inherit the function under test.
+    fn heirs(&self, class: TypeKey) -> impl Iterator<Item = TypeKey> {
+        let resolver = self.names.resolver;
+        let (program, function) = (resolver.program, self.signature.function);
+        let is_heir = move |&subclass: &TypeKey| {
+            resolver.inherits(subclass, class)
+                && resolver[subclass].type_params.is_empty()
+                && program.module_root(subclass.file) == program.module_root(class.file)
+                && resolver.methods(subclass).iter().all(|&own| resolver[own].name != resolver[function].name)
+        };
+        self.catalog.subclasses(program, resolver[class].name).iter().copied().filter(is_heir).take(MAX_REPAIRS)
+    }
+
     pub(super) fn changes(
         &self,
         run: &PathRun,
@@ -73,8 +87,14 @@ impl Subject<'_> {
         }
         for &(slot, field) in run.trace.unset_reads.iter().unique() {
             let class: Option<TypeKey> = run.trace.object(slot).and_then(|object| object.ty);
-            for addition in class.iter().flat_map(|&class| self.catalog.mutators(self.names, class, field).to_vec()) {
-                changes.push(Change::aimed(addition.to(slot), None));
+            let mutators = class.iter().flat_map(|&class| self.catalog.mutators(self.names, class, field).to_vec());
+            let mutators = mutators.collect_vec();
+            changes.extend(mutators.iter().map(|addition| Change::aimed(addition.to(slot), None)));
+            // A base class may leave it to its subclasses to fill a field. Tests that share mocks share one class too.
+            let has_mocks = values.givens.iter().any(|given| given.mocked.is_some());
+            if let Some(class) = class.filter(|_| slot == Slot::RECEIVER && mutators.is_empty() && !has_mocks) {
+                let heirs = self.heirs(class).map(|heir| Choice::Subtype(Ty::instance(heir), None));
+                changes.extend(heirs.map(|choice| Change::aimed((slot, choice), None)));
             }
         }
         // A setter can be given nothing, but an object is only without an added element if that step is left out.

@@ -12,7 +12,7 @@ use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Expected, ExpectedValue};
 use lacuna_ir::{
     FuncKey, FunctionKind, Home, Literal, Modifiers, Named, Node, NodeId, PlanType, PrimitiveKind, Sym, Term, TypeKey,
-    VarKey, Visibility, sym,
+    TypeKind, VarKey, Visibility, sym,
 };
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Ty, Variant, simple_name};
@@ -308,6 +308,12 @@ impl Observer<'_, '_> {
         match &value.data {
             Data::Object(object) | Data::Pointer(object) if !object.is_mock => self.object(value, object, &ty),
             data if data.structure().is_some() => self.structure(data, &ty),
+            // That the code has stamped a field with the time is often the point, as in a soft delete.
+            Data::Foreign(time) if is_erased && matches!(time.origin, ForeignOrigin::Now(_)) && self.open.len() > 1 => {
+                let name = self.names.library(sym("Date"))?;
+                let class = Some(PlanType::Named { name, kind: Some(TypeKind::Class), args: Vec::new() });
+                Some(ExpectedValue::Object { class, members: Vec::new(), is_complete: false })
+            }
             Data::Cell(inner) => Some(ExpectedValue::Wrapped(Some(Box::new(self.expected(inner, &arg(0)))))),
             Data::Optional(inner) if matches!(sample, Some(Sample::Optional(..))) => {
                 Some(ExpectedValue::Wrapped(inner.as_ref().map(|inner| Box::new(self.expected(inner, &arg(0))))))

@@ -35,16 +35,15 @@ impl Subject<'_> {
         };
         let unset = trace.unset_reads.iter().unique().filter(|read| !is_filled_by_code(read));
         let unset = unset.filter_map(|&(slot, field)| self.setting(trace, values, slot, field));
-        let is_single = |slot: &&Slot| {
-            trace
-                .inputs
-                .get(slot)
-                .is_some_and(|it| matches!(&it.data, Data::List(list) if list.items.borrow().len() == 1))
-        };
+        let is_single =
+            |slot: &&Slot| trace.inputs.get(slot).and_then(|it| it.data.items()).is_some_and(|items| items.len() == 1);
         // With one element, a test cannot tell a sum from the last element.
         let longer = trace.accumulated.iter().filter(is_single).map(|&slot| (slot, Choice::Length(2)));
         let keys = trace.missed_keys.iter().unique_by(|it| it.0).map(|(slot, key)| (*slot, Choice::Text(key.clone())));
-        itertools::chain!(left_out, unset, longer, keys).filter(|(slot, _)| !choices.contains_key(slot)).collect()
+        let larger = trace.too_small.iter().map(|&(slot, value)| (slot, Choice::Integer(value)));
+        itertools::chain!(left_out, unset, longer, larger, keys)
+            .filter(|(slot, _)| !choices.contains_key(slot))
+            .collect()
     }
 
     /// The choices that bring the numbers in the arguments within the limits that their fields declare.

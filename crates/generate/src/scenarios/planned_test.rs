@@ -122,9 +122,9 @@ impl Subject<'_> {
         if matches!(act, Term::Request(_)) && !self.names.semantics().typing.erased && !is_served {
             shorten_bound_bodies(&mut checks);
         }
-        let is_declared_async = self.names.resolver[self.signature.returned.unwrap_or(self.signature.function)]
-            .modifiers
-            .intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
+        let called = self.signature.returned.map_or(self.signature.function, |returned| returned.function);
+        let is_declared_async =
+            self.names.resolver[called].modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
         let returns_promise = self.signature.subject.is_async || run.trace.returns_promise;
         Some(PlannedTest {
             wiring_stubs: self.wiring_stubs(&run.trace),

@@ -1,12 +1,23 @@
 //! Removes the checks that repeat an earlier one, as when a saved user is also a part of the saved token.
 
-use lacuna_ir::scenario::{Check, Expected, ExpectedValue};
+use lacuna_ir::scenario::{Argument, Check, Expected, ExpectedValue};
+
+use crate::verbs::is_query;
 
 /// How many assertions an argument from a request's body may take before they are shortened.
 const MAX_BODY_CHECKS: usize = 12;
 
 /// Leaves each object that is checked member by member only at its first place inside the checks.
-pub fn drop_repeated_objects(checks: &mut [Check]) {
+/// A query that only gets such an object is not verified at all.
+pub fn drop_repeated_objects(checks: &mut Vec<Check>) {
+    let mut arguments = Vec::new();
+    checks.retain(|check| {
+        let Check::Called(call, _) = check else { return true };
+        let is_known = |arg: &Argument| arg.expected.term().is_none() && arguments.contains(&arg.expected);
+        let is_repeated = is_query(&call.method) && !call.args.is_empty() && call.args.iter().all(is_known);
+        arguments.extend(call.args.iter().map(|arg| arg.expected.clone()).filter(|it| leaves(it) > 1));
+        !is_repeated
+    });
     let mut seen = Vec::new();
     for check in checks {
         match check {

@@ -23,6 +23,8 @@ const PROBLEM_WORDS: &str = "not no invalid missing insufficient expired exists 
 const BROAD_ERRORS: &str = "not found, resource not found, entity not found, no such element, bad request, unauthorized, \
     forbidden, conflict, unprocessable entity, access denied, invalid input, bad param input, invalid argument";
 
+const QUERY_RANK: u8 = 10;
+
 pub struct Outcome {
     pub phrase: String,
     /// The phrase says little without the circumstances, as `returns true` does.
@@ -30,11 +32,13 @@ pub struct Outcome {
 }
 
 /// What a test checks, most telling first. `function` is the name of the function under test.
+/// That a collaborator was asked counts only if there is nothing else to say.
 pub fn outcomes(function: &str, test: &PlannedTest) -> Vec<Outcome> {
     let subject = words(function);
     let mut ranked = test.checks.iter().filter_map(|check| ranked(&subject, test, check)).collect_vec();
     ranked.sort_by_key(|outcome| outcome.0);
-    ranked.into_iter().map(|outcome| outcome.1).collect()
+    let ranked = ranked.into_iter().enumerate().filter(|(position, outcome)| *position == 0 || outcome.0 < QUERY_RANK);
+    ranked.map(|(_, outcome)| outcome.1).collect()
 }
 
 /// The words for a check, with a rank. A test is named after its check of the lowest rank.
@@ -51,7 +55,7 @@ fn ranked(subject: &str, test: &PlannedTest, check: &Check) -> Option<(u8, Outco
             match verb.is_empty() {
                 true => (9, format!("calls {role}")),
                 false if subject.starts_with(&words(&call.method)) => (9, format!("delegates to the {role}")),
-                false if is_query(&call.method) => (10, format!("asks the {role}")),
+                false if is_query(&call.method) => (QUERY_RANK, format!("asks the {role}")),
                 false if object.is_empty() || verb == "do" => (9, format!("calls the {role}")),
                 false => (9, format!("{} the {object}", third_person(&verb))),
             }

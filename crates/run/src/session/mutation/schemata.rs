@@ -17,8 +17,8 @@ use crate::runner::Overlay;
 use crate::session::blame::blamed_lines;
 use crate::session::{RunSession, with_files};
 
-/// How often the build is repeated without the mutants that did not compile. Go names only ten errors for a package, and
-/// none for the packages that use it.
+/// How often the build is repeated without the mutants that did not compile. Go names no errors for the packages that
+/// use a broken one.
 const MAX_BUILDS: usize = 16;
 
 /// A mutant, and the tests to run against it.
