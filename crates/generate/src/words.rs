@@ -28,7 +28,8 @@ pub fn verb_and_object(method: &str) -> (String, String) {
     // `getUpdatedAt` has no criteria.
     let is_time = name.ends_with("ed at");
     let object = parts.take_while(|word| is_time || !PREPOSITIONS.contains(word));
-    let object = object.filter(|word| !FILLERS.contains(word)).join(" ");
+    let is_filler = |word: &&str| FILLERS.contains(word) && (*word != "unique" || verb == "find");
+    let object = object.filter(|word| !is_filler(word)).join(" ");
     (verb, object)
 }
 

@@ -2,10 +2,12 @@
 //!
 //! ```text
 //! Object.assign(member, changes)
+//! BeanUtils.copyProperties(member, view, "password")
 //! plainToInstance(MemberView, member, { excludeExtraneousValues: true })
 //! ```
 
-use lacuna_ir::{Node, NodeId, NodeKey, Step, Sym, TypeKey, VarKey};
+use heck::ToUpperCamelCase;
+use lacuna_ir::{FuncKey, Node, NodeId, NodeKey, PrimitiveKind, Step, Sym, TypeKey, VarKey, Visibility};
 use lacuna_language::library::Conversion;
 use lacuna_semantic::resolve::{Symbol, Ty};
 
@@ -30,6 +32,42 @@ impl PathExecutor<'_> {
             }
         }
         Ok(target.clone())
+    }
+
+    /// Copies the properties of `source` into the first of `operands`, except those that the others name.
+    pub(super) fn copy_properties(&mut self, node: NodeKey, source: &Value, operands: &[Value]) -> Flow {
+        let resolver = self.resolver;
+        let class_of = |value: &Value| value.data.object().filter(|it| !it.is_mock && !it.is_open.get())?.ty;
+        let Some((target, ignored)) = operands.split_first() else { return Ok(self.may_fail(node)) };
+        let ignored: Option<Vec<_>> = ignored.iter().map(|name| name.data.text()).collect();
+        let (Some(from), Some(to), Some(ignored)) = (class_of(source), class_of(target), ignored) else {
+            target.data.object().inspect(|object| object.forget());
+            return Ok(self.may_fail(node));
+        };
+        let accessor = |class: TypeKey, prefix: &str, field: Sym, arity: usize| {
+            let name = format!("{prefix}{}", field.to_upper_camel_case());
+            let is_it =
+                |&it: &FuncKey| resolver[it].params.len() == arity && resolver[it].visibility == Visibility::Public;
+            resolver.members_named(class, name.as_str().into()).into_iter().find(is_it)
+        };
+        let fields = self.declared_fields(to).into_iter().map(|field| resolver[field].name);
+        for name in fields.filter(|name| !ignored.contains(&name.as_str())) {
+            let getter = accessor(from, "get", name, 0).or_else(|| accessor(from, "is", name, 0));
+            let Some((getter, setter)) = getter.zip(accessor(to, "set", name, 1)) else { continue };
+            let (given, wanted) = (resolver.result(getter), resolver.var_ty(setter.to(resolver[setter].params[0])));
+            let fits = given == wanted || given.kind().is_some() && given.kind() == wanted.kind();
+            let is_unrelated = match (given.declaration(), wanted.declaration()) {
+                (Some(given), Some(wanted)) => !resolver.inherits(given, wanted) && given != wanted,
+                _ => given.kind().zip(wanted.kind()).is_some_and(|(_, wanted)| wanted != PrimitiveKind::Any),
+            };
+            if fits {
+                let value = self.invoke(getter, Some(source.clone()), None, Vec::new())?;
+                self.invoke(setter, Some(target.clone()), None, vec![value])?;
+            } else if !is_unrelated {
+                target.data.object().inspect(|object| object.set(name, Value::default()));
+            }
+        }
+        Ok(Data::Undefined.constant())
     }
 
     /// The object that `var` gets in a pattern such as `{ id, ...var }`. `None` if its fields are not known.

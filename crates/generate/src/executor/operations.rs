@@ -95,6 +95,7 @@ impl PathExecutor<'_> {
             Operation::FindsPosition => return self.find_position(node, first, rest),
             Operation::Splices => return Ok(self.splice(node, first, rest)),
             Operation::AssignsFields => return self.assign_fields(node, first, rest),
+            Operation::CopiesProperties => return self.copy_properties(node, first, rest),
             Operation::Resolves if self.is_scenario() && self.waiting_at(node) != super::promises::Waiting::No => {
                 return self.promised(node, |_| Ok(first.clone()));
             }

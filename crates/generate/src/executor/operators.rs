@@ -244,6 +244,9 @@ impl PathExecutor<'_> {
 
     /// Records `input` as a branch input, with values that would compare differently with `other`.
     pub(super) fn note_comparison(&mut self, input: &Value, other: &Value) {
+        if input.data.object().is_some_and(|it| !it.is_mock) && other.data.text().is_some() {
+            self.note_usage(input, super::Usage::Printed);
+        }
         let around = |limit: i128| [limit, limit + 1, limit - 1].into_iter();
         let tries = match (input.source, &other.data) {
             _ if self.is_scenario()

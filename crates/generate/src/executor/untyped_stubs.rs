@@ -47,7 +47,10 @@ impl PathExecutor<'_> {
             let may_be_async = is_in_async && !method.name.starts_with("to");
             method.is_async |=
                 self.waiting_at(node) == Waiting::Here || (self.waiting_at(node) == Waiting::Returned && may_be_async);
-            let known = self.row_type(node, method).or_else(|| self.contextual_type(node));
+            // A query builder's `getManyAndCount` returns the rows and their total.
+            let total = || self.resolver.primitive(node.file, PrimitiveKind::Number);
+            let page = method.name.ends_with("AndCount").then(|| Ty::Tuple([Ty::list(Ty::Unknown), total()].into()));
+            let known = self.row_type(node, method).or(page).or_else(|| self.contextual_type(node));
             method.result = known.filter(|ty| !is_unknown(ty)).unwrap_or_default();
         }
     }

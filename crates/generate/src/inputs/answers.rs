@@ -96,7 +96,9 @@ impl InputBuilder<'_> {
                     self.choices.entry(slot.part(0).usage()).or_insert(Choice::Used(usage));
                 }
                 let name = setting_name(call).or_else(|| self.text_name(call)).or_else(|| self.row_name(call));
-                self.name = name.unwrap_or(self.name);
+                // A bare `get` says nothing of its result.
+                let variable = call.variable.filter(|_| method.name == "get" && self.shapes_by_usage());
+                self.name = name.or(variable).unwrap_or(self.name);
                 self.hints = hints(call);
                 self.hints.extend(self.fields_of_key(call));
                 // A row that is read back by its id has what was written before.

@@ -146,6 +146,7 @@ impl InputBuilder<'_> {
             () if self.is_dependency() && (!is_any || self.has_method_calls(self.name)) => Usage::Mock,
             // The tests of a class share the mocks inside its mocks, so all of them have to treat these as mocks.
             () if self.is_part_of_dependency(slot) && self.has_method_calls(self.name) => Usage::Mock,
+            () if name.ends_with("_and_count") => Usage::Object,
             () if is_among("params query headers", holder) && self.open.len() > 1 => Usage::Text,
             () if is_among(FLAG_VERBS, first) => Usage::Bool,
             () if is_among(OBJECT_VERBS, first) && self.named_slot != Some(slot) && !is_element => Usage::Object,

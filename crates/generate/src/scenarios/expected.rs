@@ -414,7 +414,8 @@ impl Observer<'_, '_> {
             // Where fields start out undefined, null, zero and false were set on purpose.
             let is_default =
                 if self.names.semantics().typing.erased { matches!(held.data, Data::Undefined) } else { is_default };
-            if is_default && !with_empty {
+            let was_cleared = object.input.get().is_some_and(|slot| self.trace.has_changed(slot, name));
+            if is_default && !with_empty && !was_cleared {
                 // A literal without the field would have a nil slice or map, which differs from an empty one.
                 is_whole &= !(self.names.semantics().collections.null_is_empty && held.data.items().is_some());
                 continue;

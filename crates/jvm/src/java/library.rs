@@ -108,6 +108,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.lang.{Short,Byte}.valueOf").folds(Operation::ToInteger),
     function("java.lang.{Integer,Long,Double}.compare").executes(Operation::Compares),
     function("java.lang.String.format").executes(Operation::Format),
+    function("org.springframework.beans.BeanUtils.copyProperties").executes(Operation::CopiesProperties),
     function("org.springframework.data.domain.Sort.by").executes(Operation::ValueObject),
     function("java.lang.String.{format,valueOf} java.util.{Objects,Arrays}.toString")
         .returns(TEXT)

@@ -260,6 +260,9 @@ pub enum Operation {
     Splices,
     /// Copies the fields of the other operands into the first, and returns that.
     AssignsFields,
+    /// Passes what each getter of the first operand returns to the setter of that name in the second. Further operands
+    /// name properties that are left out.
+    CopiesProperties,
     /// Creates an object of the class that is its first operand, with the fields of the second.
     ConvertsToClass(&'static Conversion),
     /// Returns its operand as a promise, or as one promise if it is a list of them.

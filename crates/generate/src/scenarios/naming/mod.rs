@@ -131,8 +131,9 @@ fn main_reason(paths: &[Path]) -> Option<String> {
     let is_about_presence =
         last.fault.is_none() && of_others().all(|it| it.kind.is_unusual() || it.clause == last.clause);
     Some(match last.kind {
-        Kind::Typical if !is_about_presence || of_others().next().is_none() => {
-            format!(" for a typical {}", last.noun.trim_start_matches("the "))
+        Kind::Typical if !last.is_answer && (!is_about_presence || of_others().next().is_none()) => {
+            let noun = last.noun.trim_start_matches("the ");
+            format!(" for {}typical {noun}", if crate::words::singular(noun) == noun { "a " } else { "" })
         }
         _ => format!(" when {}", last.clause),
     })

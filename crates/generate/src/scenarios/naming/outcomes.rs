@@ -36,6 +36,9 @@ pub struct Outcome {
 pub fn outcomes(function: &str, test: &PlannedTest) -> Vec<Outcome> {
     let subject = words(function);
     let mut ranked = test.checks.iter().filter_map(|check| ranked(&subject, test, check)).collect_vec();
+    // What a validator asks of its helpers matters less than that it lets the input through.
+    let is_validator = ["validate", "check", "assert", "ensure"].contains(&verb_and_object(function).0.as_str());
+    ranked.extend(is_validator.then(|| (8, Outcome { phrase: "passes".into(), needs_reason: true })));
     ranked.sort_by_key(|outcome| outcome.0);
     let ranked = ranked.into_iter().enumerate().filter(|(position, outcome)| *position == 0 || outcome.0 < QUERY_RANK);
     ranked.map(|(_, outcome)| outcome.1).collect()
