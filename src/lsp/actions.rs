@@ -69,7 +69,8 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
             actions.push(with_arguments(view, action, &arguments(kinds))?);
         }
     }
-    let is_weak = |finding: &&Finding| finding.code == "existence-only" && finding.span.touches(at);
+    let is_weak =
+        |finding: &&Finding| matches!(finding.code, "existence-only" | "no-assertion") && finding.span.touches(at);
     for finding in view.findings(buffer).iter().filter(is_weak).filter(|_| is_wanted(&CodeActionKind::QUICKFIX)) {
         let action = CodeAction {
             title: "Run this test and check the values that it sees".into(),
@@ -102,6 +103,12 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
     actions.append(&mut run_actions);
     if view.capabilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
         actions.extend(fixes::list(view, buffer, params.range)?.into_iter().map(Into::into));
+    }
+    // Fixing a whole file takes longer than listing, so it is offered only to a client that asks for its kind.
+    let includes_fix_all =
+        |kind: &CodeActionKind| ["source", "source.fixAll", fixes::FIX_ALL.as_str()].contains(&kind.as_str());
+    if params.context.only.iter().flatten().any(includes_fix_all) {
+        actions.extend(fixes::fix_all(view, buffer)?.map(Into::into));
     }
     Ok(actions)
 }

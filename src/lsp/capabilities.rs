@@ -90,7 +90,7 @@ impl Capabilities {
             })),
             diagnostic_provider: self.pulls_diagnostics.then_some(DiagnosticServerCapabilities::Options(diagnostics)),
             code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-                code_action_kinds: Some(actions::KINDS.into()),
+                code_action_kinds: Some(actions::KINDS.into_iter().chain([super::fixes::FIX_ALL]).collect()),
                 resolve_provider: Some(true),
                 ..Default::default()
             })),

@@ -13,6 +13,8 @@ use super::positions::without_bom;
 use super::view::{Buffer, View};
 use super::{diagnostics, last_good_analysis};
 
+pub const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.lacuna");
+
 /// The most findings for which fixes are listed. More occur only in a large selection, where nobody picks among them.
 const MAX_FINDINGS: usize = 8;
 
@@ -38,6 +40,17 @@ pub fn list(view: &View, buffer: &Buffer, range: Range) -> anyhow::Result<Vec<Co
     }
     actions.sort_by_key(|action| action.is_preferred.is_none());
     Ok(actions.into_iter().dedup_by(|one, next| one.edit == next.edit).collect())
+}
+
+/// The action that makes all certain fixes in a buffer, or `None` if there are none.
+pub fn fix_all(view: &View, buffer: &Buffer) -> anyhow::Result<Option<CodeAction>> {
+    let fixed = view.snapshot.fix_all(&buffer.path, |_| true)?;
+    Ok(fixed.map(|fixed| CodeAction {
+        title: "Fix all of Lacuna's findings that have a certain fix".into(),
+        kind: Some(FIX_ALL),
+        edit: Some(replacing(view, buffer, &fixed.text)),
+        ..Default::default()
+    }))
 }
 
 /// The edit that gives a buffer the text `new`, by replacing only the words that differ.

@@ -2,6 +2,7 @@
 
 mod base;
 mod cache;
+mod fix;
 mod formats;
 #[path = "../support/git.rs"]
 mod git;

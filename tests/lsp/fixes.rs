@@ -139,6 +139,28 @@ fn go_tests_are_mended() {
 }
 
 #[test]
+fn fix_all_makes_every_repair_but_folds_no_copies() {
+    for language in ["java", "kotlin", "typescript", "go"] {
+        let (mut project, files) = sample(language);
+        for (file, text) in &files {
+            let mut document = Document::open(&mut project, file, &as_on_windows(text));
+            let copies =
+                |document: &mut Document| document.findings().iter().filter(|it| it["code"] == "copy-paste").count();
+            let copies_before = copies(&mut document);
+            let start = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 0, "character": 0 } });
+            for action in document.actions(&start, json!({ "diagnostics": [], "only": ["source.fixAll"] })) {
+                assert_eq!(action["kind"], "source.fixAll.lacuna");
+                document.apply(&action);
+            }
+            for finding in document.findings().iter().filter(|it| it["code"] != "copy-paste") {
+                assert!(document.fixes_of(finding).iter().all(|it| it["isPreferred"] != true), "{file}: {finding}");
+            }
+            assert!(copies(&mut document) >= copies_before, "{file}");
+        }
+    }
+}
+
+#[test]
 fn every_finding_can_be_ignored_by_adding_a_line() {
     for language in ["java", "typescript", "go"] {
         let (mut project, files) = sample(language);

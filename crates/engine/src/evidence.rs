@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use lacuna_analysis::navigate;
-use lacuna_generate::recorded::{self, Draft, Presence};
+use lacuna_generate::recorded::{self, Draft, UncheckedValue};
 use lacuna_generate::{Pending, Plans, Recordings, mutants};
 use lacuna_ir::text::Span;
 use lacuna_ir::{
@@ -152,16 +152,16 @@ impl Snapshot {
         self.query(path, |file| self.index.users(file).map(|user| self.program.source(user).path.clone()).collect())
     }
 
-    pub fn presences(&self, test: &TestId) -> Result<Vec<Presence>> {
-        self.query(&test.path, |file| recorded::presences(&self.program, &self.index, file, test))
+    pub fn unchecked_values(&self, test: &TestId) -> Result<Vec<UncheckedValue>> {
+        self.query(&test.path, |file| recorded::unchecked_values(&self.program, &self.index, file, test))
     }
 
-    pub fn probe_of(&self, presence: &Presence) -> Result<Result<TestFileEdit, String>> {
-        catch_panic(|| recorded::probe_of(&self.program, presence))
+    pub fn probe_of(&self, value: &UncheckedValue) -> Result<Result<TestFileEdit, String>> {
+        catch_panic(|| recorded::probe_of(&self.program, value))
     }
 
-    pub fn pins_of(&self, presence: &Presence, probes: &[ProbeResult; 2]) -> Result<Result<TestFileEdit, String>> {
-        catch_panic(|| recorded::pins_of(&self.program, presence, probes))
+    pub fn pins_of(&self, value: &UncheckedValue, probes: &[ProbeResult; 2]) -> Result<Result<TestFileEdit, String>> {
+        catch_panic(|| recorded::pins_of(&self.program, value, probes))
     }
 
     fn measured<T: Default>(&self, path: &Path, ask: impl FnOnce(MeasuredFile) -> T) -> Result<T> {

@@ -6,6 +6,7 @@
 //! mutation tools.
 
 mod evidence;
+mod fix_all;
 pub mod report_formats;
 mod snapshot;
 mod threads;

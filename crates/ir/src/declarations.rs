@@ -96,7 +96,7 @@ bitflags::bitflags! {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Function {
-    /// The name, which is empty for a lambda. A function that initialises a variable or property is named after it, a
+    /// The name, which is empty for a lambda that has none of its own. A function that initialises a variable or property is named after it, a
     /// constructor after its type, and a nameless default export is `default`.
     pub name: Sym,
     /// The name by which other languages of the platform call the function, such as `getSize` for a Kotlin getter.

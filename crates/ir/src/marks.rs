@@ -30,4 +30,6 @@ pub enum Mark {
     /// A `return` without a label in a lambda, which leaves the function around the lambda. The node is an `Other` that
     /// holds the result, if there is one, and then a jump.
     UnlabelledReturn,
+    /// A `Call` that is written as a JSX element, and so also runs the JSX runtime.
+    Markup,
 }

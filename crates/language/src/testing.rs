@@ -4,7 +4,11 @@
 //! A library function is identified by the path that it resolves to, such as `org.junit.Assert.assertEquals`, so
 //! aliases and imports make no difference.
 
+use std::path::Path;
+
 use lacuna_ir::{Function, Sym};
+
+use crate::Layout;
 
 pub struct Testing {
     /// What a call of the library function at this path declares, such as a test or a suite, and whether that is run or
@@ -19,6 +23,9 @@ pub struct Testing {
     /// What a runner treats a function as, going by its name and signature, as with Go's `TestXxx`. `None` for an
     /// ordinary function.
     pub convention: fn(&Candidate) -> Option<Part>,
+    /// Why the build does not by itself run a class's tests, as the end of the sentence "It never runs, as …". `None`
+    /// if the build runs them, or may.
+    pub passed_over: fn(&Layout, &TestClass) -> Option<String>,
     /// What a call of the library function at this path does in a test.
     pub meaning: fn(&str) -> Option<Meaning>,
     /// What a matcher object checks, given the path of the function that creates it.
@@ -27,6 +34,21 @@ pub struct Testing {
     pub rows: fn(&str) -> Option<Rows>,
     /// The simple names of functions and methods that test two values for equality.
     pub equality_functions: &'static [&'static str],
+    /// What a library's boolean function with this simple name says of its receiver or only argument, as `isEmpty` does.
+    pub predicate: fn(&str) -> Option<Check>,
+    /// The simple names of the library members and functions that give the length of a collection or a string.
+    pub lengths: &'static [&'static str],
+    /// Whether the library declaration at this path works only on what it is given. Files, processes, networks,
+    /// reflection and containers do not, and a test may get to production code through them without naming it.
+    pub is_self_contained: fn(&str) -> bool,
+    /// Modules whose import shows that a file's markup runs on a library, and not on a runtime of the project's own.
+    pub markup_libraries: &'static [&'static str],
+    /// Whether the library function at this path shows a test what the code under test has done, as a query of a page
+    /// or a request to a server does.
+    pub is_observer: fn(&str) -> bool,
+    /// What the library function at this path returns, if a test that ends in its call returns that by accident.
+    pub returned: fn(&str) -> Option<Returned>,
+    pub promises: Promises,
     /// Functions that return an empty string for equal values, such as `cmp.Diff`.
     pub difference_functions: &'static [&'static str],
     /// Library types through which a test can be failed, such as `testing.T`. A function that gets one may assert.
@@ -50,6 +72,38 @@ pub struct Testing {
     pub auto_importers: &'static [&'static str],
     pub fixtures: FixtureInjection,
     pub undeclared_globals: UndeclaredGlobals,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returned {
+    Value,
+    /// Whatever the lambda that the function takes returns, as with `runBlocking`.
+    LambdaResult,
+}
+
+/// The names through which promises are chained, in a language whose tests must wait for them.
+#[derive(Clone, Copy)]
+pub struct Promises {
+    /// Methods that take a callback, and return a new promise of its result.
+    pub continuations: &'static [&'static str],
+    /// The one of the `continuations` whose callback runs only on failure.
+    pub failure_handler: &'static str,
+    /// The paths of the functions that make one promise out of others.
+    pub combinators: &'static [&'static str],
+    /// Methods that call their callback and drop the promise which it returns.
+    pub dropping_visitors: &'static [&'static str],
+    /// Globals whose commands look like promises, but are queued and awaited by the runner itself, like Cypress's `cy`.
+    pub command_queues: &'static [&'static str],
+}
+
+impl Promises {
+    pub const NONE: Promises = Promises {
+        continuations: &[],
+        failure_handler: "",
+        combinators: &[],
+        dropping_visitors: &[],
+        command_queues: &[],
+    };
 }
 
 /// How the runners of a language supply a test with values that the test does not create itself.
@@ -107,6 +161,8 @@ pub enum Stubbing {
     Records,
     /// Takes an object, a method's name and an optional implementation: `jest.spyOn(object, "f")`.
     Replaces,
+    /// Takes a global's name and its replacement: `vi.stubGlobal("fetch", mock)`.
+    ReplacesGlobal,
     /// Returns its argument with another type: `jest.mocked(f)`.
     Retypes,
     /// Sets the value that the stub returns or throws: `thenReturn(1)`.
@@ -157,6 +213,8 @@ pub enum Part {
     Hook(Hook),
     /// A function that looks like a test, but that the runner will not discover.
     Lookalike,
+    /// A function that the runner takes for a test by its name, but cannot call because it has parameters.
+    UncallableTest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -224,6 +282,14 @@ pub enum Rows {
     Unknown,
 }
 
+/// A class whose methods are tests.
+pub struct TestClass<'a> {
+    pub path: &'a Path,
+    pub name: &'a str,
+    /// The library path of the annotation on the tests, which is empty if they are tests by convention.
+    pub annotation: &'a str,
+}
+
 /// A function that may be a test by convention.
 pub struct Candidate<'a> {
     pub function: &'a Function,
@@ -247,6 +313,19 @@ pub enum Check {
     /// The value is not null, is defined, or has a property.
     Present,
     Absent,
+    Empty,
+    /// The value is not empty, not zero, or more than zero.
+    NotEmpty,
+    /// The value's length is the expected number.
+    Length,
+    /// The value's length is the expected number or more.
+    MinimumLength,
+    Greater,
+    AtLeast,
+    Less,
+    AtMost,
+    /// The value has a type. The expected value, if there is one, is the class or the type's name.
+    OfType,
     /// The value throws, rejects, or is an error.
     Fails,
     Succeeds,
@@ -266,7 +345,24 @@ impl Check {
             Check::Fails => Check::Succeeds,
             Check::Succeeds => Check::Fails,
             Check::Different => Check::Equal,
-            Check::Called | Check::Other => Check::Other,
+            Check::Empty => Check::NotEmpty,
+            Check::NotEmpty => Check::Empty,
+            Check::Greater => Check::AtMost,
+            Check::AtLeast => Check::Less,
+            Check::Less => Check::AtLeast,
+            Check::AtMost => Check::Greater,
+            Check::Length | Check::MinimumLength | Check::OfType | Check::Called | Check::Other => Check::Other,
+        }
+    }
+
+    /// The check that says the same with its operands swapped, as `a < b` and `b > a` do.
+    pub fn mirrored(self) -> Check {
+        match self {
+            Check::Greater => Check::Less,
+            Check::AtLeast => Check::AtMost,
+            Check::Less => Check::Greater,
+            Check::AtMost => Check::AtLeast,
+            symmetric => symmetric,
         }
     }
 }
@@ -289,14 +385,26 @@ pub enum Meaning {
     Starts(fn(&str, Option<usize>) -> Link),
     /// Like `Starts`, for a chain of soft assertions.
     StartsSoftly(fn(&str, Option<usize>) -> Link),
+    /// Like `Starts`, for a verifier, a property or a rule, which checks nothing until a later link or call runs it.
+    Builds(fn(&str, Option<usize>) -> Link),
     /// Takes a lambda with the calls that a mock must have received, like MockK's `verify { … }`.
     Verifies,
+    /// Ends an asynchronous test, like Mocha's `done`. The test fails if the call never happens, or gets an error.
+    Finishes,
+    /// Runs its lambda and returns what that threw, like `catchThrowable` and Go's `recover`. It checks nothing.
+    Catches,
     Fails,
     Skips,
     /// Fails the test unless some assertions run, like `expect.assertions(2)`.
     CountsAssertions,
     /// Cannot fail the test, whatever its name and arguments suggest.
     Harmless,
+}
+
+impl Meaning {
+    pub fn starts_chain(self) -> bool {
+        matches!(self, Meaning::Starts(_) | Meaning::StartsSoftly(_) | Meaning::Builds(_))
+    }
 }
 
 /// The positions of an assertion's arguments.

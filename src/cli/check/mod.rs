@@ -13,7 +13,7 @@ use annotate_snippets::Renderer;
 use anyhow::Result;
 use clap::ValueEnum;
 use itertools::Itertools;
-use lacuna_engine::workspace::Cache;
+use lacuna_engine::workspace::{Cache, retry_on_conflict};
 use lacuna_ir::Severity;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,7 @@ use super::names::one_of;
 use super::output;
 use super::project::{Project, Reading, locate};
 use crate::commands::check::Report;
+use crate::commands::check::fix::Fixes;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,6 +40,12 @@ pub struct Arguments {
     /// Exit with 1 if a finding is at least this severe
     #[arg(long, value_name = "LEVEL", default_value = "warning", value_parser = one_of(&Severity::ALL, Severity::name))]
     fail_on: Severity,
+    /// Apply the fixes that are certain, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Print what --fix would change as a diff, write nothing, and exit with 1 if there is any
+    #[arg(long, conflicts_with = "format")]
+    diff: bool,
     /// Neither read nor write the cache
     #[arg(long)]
     no_cache: bool,
@@ -66,7 +73,22 @@ struct Outcome {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let paths: Vec<_> = arguments.paths.iter().map(|path| locate(path)).try_collect()?;
-    let (reading, cache) = (Reading::of(&paths)?, Cache::open().filter(|_| !arguments.no_cache));
+    let cache = Cache::open().filter(|_| !arguments.no_cache);
+    if arguments.diff {
+        let fixes = find_fixes(&paths, arguments, cache.as_ref())?;
+        output::print(io::stdout(), &fixes.diff())?;
+        output::print(io::stderr(), &format!("Would fix {}.\n", fixes.extent()))?;
+        return Ok(ExitCode::from(u8::from(!fixes.is_empty())));
+    }
+    if arguments.fix {
+        let extent = retry_on_conflict(|| {
+            let fixes = find_fixes(&paths, arguments, cache.as_ref())?;
+            let extent = fixes.extent();
+            fixes.write().map(|()| extent)
+        })?;
+        output::print(io::stderr(), &format!("Fixed {extent}.\n"))?;
+    }
+    let reading = Reading::of(&paths)?;
     let is_styled = arguments.format == Format::Text && output::stdout_takes_colour();
 
     // The same arguments and files always give the same outcome, so it can come from the cache. With `--base` the
@@ -91,6 +113,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         false => output::print(io::stdout(), &outcome.text)?,
     }
     Ok(ExitCode::from(u8::from(outcome.fails)))
+}
+
+fn find_fixes(paths: &[PathBuf], arguments: &Arguments, cache: Option<&Cache>) -> Result<Fixes> {
+    let project = Reading::of(paths)?.analyse(cache)?;
+    let fixes = Fixes::of(&project, &Report::new(&project, paths, true, arguments.base.as_deref())?);
+    for file in &fixes.refused {
+        output::print(io::stderr(), &format!("Cannot fix {}: {}\n", file.path, file.reason))?;
+    }
+    Ok(fixes)
 }
 
 fn examine(project: &Project, paths: &[PathBuf], arguments: &Arguments, is_styled: bool) -> Result<Outcome> {

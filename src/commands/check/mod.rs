@@ -1,6 +1,7 @@
 //! `check`: the findings of a run, as every output format needs them. [`Report`] serialises to the JSON format.
 
 mod base;
+pub mod fix;
 mod moves;
 
 use std::path::PathBuf;

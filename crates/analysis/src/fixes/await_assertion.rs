@@ -8,14 +8,15 @@
 
 use lacuna_ir::{Node, NodeId, NodeKey};
 use lacuna_language::fixes::{Patch, UnawaitedAssertion};
-use lacuna_semantic::resolve::Ty;
-use lacuna_semantic::test_model::Effect;
+use lacuna_semantic::resolve::{Callee, Ty};
+use lacuna_semantic::test_model::{self, Effect};
 
 use super::FixContext;
 
 pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
     let code = context.code;
-    let assertion = context.marked_assertion(Effect::NotAwaited)?;
+    let direct = context.marked_assertion(Effect::NotAwaited).filter(|it| test_model::is_dropped(code, it.at.id));
+    let Some(assertion) = direct else { return await_last_statement(context, patch) };
     let statement = assertion.at.id;
     let function = code.owner(assertion.at.id);
     let assertions = context.assertions.of(context.file.at(function));
@@ -35,4 +36,18 @@ pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
     let is_hook = context.suite.fixtures.iter().any(|fixture| fixture.function == function);
     let is_run_by_runner = is_hook || context.suite.test(function).is_some();
     context.fixes?.wait_for(patch, &UnawaitedAssertion { statement, is_run_by_runner, is_followed_by_code })
+}
+
+/// Awaits the chain or the `Promise.all` that holds the assertion, if the test ends with it.
+fn await_last_statement(context: &FixContext, patch: &mut Patch) -> Option<String> {
+    let code = context.code;
+    let last_statements = context.suite.tests.iter().filter_map(|test| code.statements(test.body).last().copied());
+    let statement = last_statements
+        .filter(|&it| context.spans[it].contains(context.at))
+        .max_by_key(|&it| context.spans[it].start)?;
+    let promises = &test_model::testing(context.resolver, context.file).promises;
+    let is_promise = promises.continuations.contains(&code[code.callee(statement)?].last_name()?.as_str())
+        || matches!(context.resolver.callee(context.file.at(statement)), Callee::Library(path) if promises.combinators.contains(&path.as_str()));
+    let unawaited = UnawaitedAssertion { statement, is_run_by_runner: true, is_followed_by_code: false };
+    context.fixes.filter(|_| is_promise)?.wait_for(patch, &unawaited)
 }

@@ -16,9 +16,8 @@ mod unfocus;
 use lacuna_ir::text::Span;
 use lacuna_ir::{FileId, FileIr, Finding, Fix, FuncId, Node, NodeId, Spans, Sym};
 use lacuna_language::fixes::{FixSyntax, Patch};
-use lacuna_language::testing::Marker;
 use lacuna_semantic::index::Index;
-use lacuna_semantic::resolve::{Program, Resolver, alternatives};
+use lacuna_semantic::resolve::{Program, Resolver};
 use lacuna_semantic::test_model::{self, Assertion, Assertions, Effect, Suite};
 
 /// Adds a fix's edits to the patch and returns the fix's title, or returns `None` if the fix does not apply.
@@ -33,6 +32,12 @@ const FIXES: [(&str, MakeFix); 6] = [
     ("never-run", make_discoverable::fix),
     ("swallowed-failure", expect_failure::fix),
 ];
+
+/// Whether a finding's repair may be made without the user choosing it. Folding copies into a table is right, but
+/// rewrites tests that work.
+pub fn is_automatic(finding: &Finding) -> bool {
+    finding.code != "copy-paste" && FIXES.iter().any(|(code, _)| *code == finding.code)
+}
 
 /// The input of a fix: the position of a finding, and what is known about its file.
 struct FixContext<'a> {
@@ -79,13 +84,8 @@ impl FixContext<'_> {
         assertions.iter().find(|it| it.through.is_none() && it.effect == effect && is_marked(it.at.id)).cloned()
     }
 
-    /// The qualified name of the library annotation that makes a function a test, such as `org.junit.jupiter.api.Test`.
     fn marker_of(&self, function: FuncId) -> Option<Sym> {
-        let markers = test_model::markers(self.resolver, self.file, &self.code[function].annotations);
-        let (_, annotation) = markers.into_iter().find(|marker| matches!(marker.0, Marker::Test { .. }))?;
-        let table = test_model::testing(self.resolver, self.file).annotation;
-        let paths = self.resolver.library_annotations(self.file.at(annotation)).into_iter().flat_map(alternatives);
-        paths.into_iter().find(|path| matches!(table(path), Some(Marker::Test { .. })))
+        test_model::test_annotation(self.resolver, self.file.at(function))
     }
 
     /// Whether the file has a function of this name, or its package has a global of this name.

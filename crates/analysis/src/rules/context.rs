@@ -11,6 +11,7 @@
 //! id with its file, and `context.file.at(id)` makes one.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use itertools::Itertools;
 use lacuna_ir::text::{Span, excerpt};
@@ -166,6 +167,16 @@ impl<'a> Context<'a> {
             );
         }
         found
+    }
+
+    /// The assertions of a test, including those in its helpers.
+    pub fn assertions_of(&self, test: &TestCase) -> Rc<[Assertion]> {
+        self.assertions.of(self.file.at(test.body))
+    }
+
+    /// Whether a node is `outer` or lies inside it, also in a lambda.
+    pub fn is_within(&self, node: NodeId, outer: NodeId) -> bool {
+        self.spans[outer].contains(self.spans[node])
     }
 
     /// The innermost test that contains a node.

@@ -18,7 +18,7 @@ use lacuna_semantic::resolve::{Callee, Program, Resolver};
 use lacuna_semantic::test_model::{Assertions, is_placeholder};
 
 use super::literals::literal;
-use super::presence::plan;
+use super::strengthening::plan;
 use crate::names::Names;
 
 /// The first placeholder of a test. The test gets no further, so a later one can only be recorded after it.

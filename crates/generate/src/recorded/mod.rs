@@ -9,7 +9,7 @@
 
 mod drafts;
 mod literals;
-mod presence;
+mod strengthening;
 
 pub use drafts::{Draft, drafts_in, filled};
 use itertools::Itertools;
@@ -24,7 +24,7 @@ use lacuna_language::testing::Ambient;
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::resolve::{Callee, Resolver, alternatives};
 use lacuna_semantic::test_model;
-pub use presence::{Presence, pins_of, presences, probe_of};
+pub use strengthening::{UncheckedValue, pins_of, probe_of, unchecked_values};
 
 use super::names::Names;
 use super::{Pending, side_effects};

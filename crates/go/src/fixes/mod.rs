@@ -7,7 +7,7 @@
 mod table;
 
 use lacuna_ir::text::Span;
-use lacuna_ir::{Node, NodeId};
+use lacuna_ir::{Node, NodeId, Profile};
 use lacuna_language::fixes::{FixSyntax, Patch, Table, UndiscoveredTest};
 
 pub struct FixWriter;
@@ -35,6 +35,10 @@ impl FixSyntax for FixWriter {
             patch.replace(patch.spans[test.function].name, &name);
             format!("Rename to `{name}`")
         })
+    }
+
+    fn local_declaration(&self, name: &str, _: &Profile) -> Option<String> {
+        Some(format!("{name} := "))
     }
 
     fn fold(&self, patch: &mut Patch, table: &Table) -> Option<String> {

@@ -3,6 +3,9 @@
 use lacuna_language::testing::{Check, Link, Meaning, Operands};
 
 pub fn meaning(path: &str) -> Option<Meaning> {
+    if path == "recover" {
+        return Some(Meaning::Catches);
+    }
     let (owner, name) = path.rsplit_once('.')?;
     let other = Some(Meaning::Asserts(Check::Other, Operands::one(0)));
     let is_handle = matches!(owner, "testing.T" | "testing.TB" | "testing.F" | "pgregory.net/rapid.T")
@@ -56,6 +59,9 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         _ if owner.starts_with("github.com/frankban/quicktest.New()") && matches!(name, "Assert" | "Check") => {
             Some(Meaning::AssertsThat(Operands::two(0, 1)))
         }
+        // These report through their result alone.
+        "testing/quick" if name.starts_with("Check") => Some(Meaning::Builds(|_, _| Link::Passive)),
+        _ if name == "ExpectationsWereMet" => Some(Meaning::Builds(|_, _| Link::Passive)),
         "log" if name.starts_with("Fatal") || name.starts_with("Panic") => Some(Meaning::Fails),
         "os" if name == "Exit" => Some(Meaning::Fails),
         // Standard functions such as `regexp.MustCompile` can panic, but they only check the test's own constants, so
@@ -74,6 +80,7 @@ pub fn meaning(path: &str) -> Option<Meaning> {
 /// in `s.Equal(a, b)`.
 fn testify(name: &str, first: usize) -> Option<Meaning> {
     let (pair, single) = (Operands::two(first + 1, first), Operands::one(first));
+    let in_order = Operands::two(first, first + 1);
     // Each function has a variant that takes a format string, such as `Equalf`. The `f` of `IsTypeOf` is part of the
     // name.
     let name = name.strip_suffix('f').filter(|stem| !stem.ends_with('O')).unwrap_or(name);
@@ -91,6 +98,14 @@ fn testify(name: &str, first: usize) -> Option<Meaning> {
         "False" => Meaning::Asserts(Check::False, single),
         "NotNil" => Meaning::Asserts(Check::Present, single),
         "Nil" => Meaning::Asserts(Check::Absent, single),
+        "Empty" => Meaning::Asserts(Check::Empty, single),
+        "NotEmpty" | "NotZero" | "Positive" => Meaning::Asserts(Check::NotEmpty, single),
+        "Len" => Meaning::Asserts(Check::Length, in_order),
+        "Greater" => Meaning::Asserts(Check::Greater, in_order),
+        "GreaterOrEqual" => Meaning::Asserts(Check::AtLeast, in_order),
+        "Less" => Meaning::Asserts(Check::Less, in_order),
+        "LessOrEqual" => Meaning::Asserts(Check::AtMost, in_order),
+        "IsType" => Meaning::Asserts(Check::OfType, pair),
         "Error" | "EqualError" | "ErrorIs" | "ErrorAs" | "ErrorContains" | "Panics" | "PanicsWithValue"
         | "PanicsWithError" => Meaning::Asserts(Check::Fails, single),
         "NoError" | "NotPanics" => Meaning::Asserts(Check::Succeeds, single),
@@ -120,6 +135,9 @@ pub fn matcher(path: &str) -> Option<Link> {
         "BeFalse" | "IsFalse" => Link::Checks(Check::False),
         "BeNil" | "IsNil" => Link::Checks(Check::Absent),
         "IsNotNil" | "NotNil" => Link::Checks(Check::Present),
+        "BeEmpty" | "BeZero" => Link::Checks(Check::Empty),
+        "HaveLen" | "HasLen" => Link::Checks(Check::Length),
+        "BeAssignableToTypeOf" | "FitsTypeOf" => Link::Checks(Check::OfType),
         "HaveOccurred" | "MatchError" | "Panic" | "PanicWith" | "ErrorMatches" | "ErrorIs" | "ErrorAs"
         | "PanicMatches" => Link::Checks(Check::Fails),
         "Succeed" => Link::Checks(Check::Succeeds),

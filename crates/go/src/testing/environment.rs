@@ -30,3 +30,22 @@ pub fn mutation(method: &str) -> Option<Mutation> {
 pub fn is_global(name: &str) -> bool {
     matches!(name, "_" | "iota" | "true" | "false" | "C")
 }
+
+/// The packages that work only on the values which they are given, each with the packages below it.
+const SELF_CONTAINED: &str = "bufio bytes cmp container context crypto encoding errors fmt hash io iter maps math net/url \
+    path reflect regexp slices sort strconv strings sync testing time unicode github.com/stretchr/testify \
+    github.com/google/go-cmp github.com/google/uuid github.com/onsi/gomega gotest.tools github.com/frankban/quicktest";
+
+/// The parts of those packages that reach files, processes or networks.
+const OUTWARD: &str = "crypto/tls io/ioutil path/filepath.Abs path/filepath.Eval path/filepath.Glob path/filepath.Walk \
+    github.com/onsi/gomega/g gotest.tools/v3/fs gotest.tools/v3/golden gotest.tools/v3/icmd";
+
+pub fn is_self_contained(path: &str) -> bool {
+    let is_below =
+        |package| path.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']));
+    let is_predeclared = (crate::semantics::SEMANTICS.builtin)(path).is_some() || (is_global(path) && path != "C");
+    let reads_files = path.contains("FileExists") || path.contains("DirExists");
+    (is_predeclared || SELF_CONTAINED.split(' ').any(is_below))
+        && !OUTWARD.split(' ').any(|start| path.starts_with(start))
+        && !reads_files
+}

@@ -5,7 +5,7 @@ mod environment;
 mod mocks;
 mod runners;
 
-use lacuna_language::testing::{FixtureInjection, Testing, UndeclaredGlobals};
+use lacuna_language::testing::{Check, FixtureInjection, Promises, Testing, UndeclaredGlobals};
 
 pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
@@ -13,10 +13,18 @@ pub static TESTING: Testing = Testing {
     annotation: |_| None,
     fixes_order: |path| path.starts_with("github.com/onsi/ginkgo") && path.ends_with(".Ordered"),
     convention: runners::convention,
+    passed_over: |_, suite| Some(format!("nothing runs the suite `{}`. Pass it to `suite.Run` in a test", suite.name)),
     meaning: assertions::meaning,
     matcher: assertions::matcher,
     rows: |_| None,
     equality_functions: &["Equal", "DeepEqual", "ObjectsAreEqual"],
+    predicate: |name| (name == "IsZero").then_some(Check::Empty),
+    lengths: &["len", "cap"],
+    is_self_contained: environment::is_self_contained,
+    markup_libraries: &[],
+    is_observer: |path| path.starts_with("net/http/httptest.NewRecorder"),
+    returned: |_| None,
+    promises: Promises::NONE,
     difference_functions: &["Diff"],
     handles: &[
         "testing.T",

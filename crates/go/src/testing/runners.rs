@@ -1,5 +1,6 @@
 //! How `go test`, testify's suites and Ginkgo find tests.
 
+use lacuna_ir::Sym;
 use lacuna_language::testing::{Candidate, Hook, Mode, Part};
 
 pub fn declaration(path: &str) -> Option<(Part, Mode)> {
@@ -45,11 +46,15 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
         };
     };
     let is_in_suite = bases.iter().any(|base| base.ends_with("Suite")) || takes("gopkg.in/check.v1.C");
+    let is_testify = |base: &Sym| base.ends_with("testify/suite.Suite");
     match name {
         _ if !is_in_suite => None,
         "SetupTest" | "SetUpTest" | "BeforeTest" | "SetupSubTest" => Some(Part::Hook(Hook::BeforeEach)),
         "TearDownTest" | "AfterTest" | "TearDownSubTest" => Some(Part::Hook(Hook::AfterEach)),
         "SetupSuite" | "SetUpSuite" | "TearDownSuite" | "HandleStats" => Some(Part::Hook(Hook::Once)),
+        _ if name.starts_with("Test") && !function.params.is_empty() && bases.iter().any(is_testify) => {
+            Some(Part::UncallableTest)
+        }
         _ if name.starts_with("Test") => Some(Part::Test),
         _ if name.starts_with("test") && function.params.is_empty() && function.returns.is_none() => {
             Some(Part::Lookalike)

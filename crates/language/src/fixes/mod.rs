@@ -4,7 +4,7 @@
 mod patch;
 
 use lacuna_ir::text::{Replacement, Span};
-use lacuna_ir::{FuncId, NodeId, Sym, TypeId, VarId};
+use lacuna_ir::{FuncId, NodeId, Profile, Sym, TypeId, VarId};
 pub use patch::Patch;
 
 /// Renders quick fixes. Each method fills the patch and returns the fix's title. It returns `None` if the language has
@@ -32,6 +32,11 @@ pub trait FixSyntax: Sync {
 
     /// Replaces a `try` that expects an error with an assertion that says so.
     fn expect_failure(&self, _patch: &mut Patch, _attempt: &Attempt) -> Option<String> {
+        None
+    }
+
+    /// The code that stores the value of the expression after it in a new local variable, such as `val name = `.
+    fn local_declaration(&self, _name: &str, _profile: &Profile) -> Option<String> {
         None
     }
 

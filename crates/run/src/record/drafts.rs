@@ -139,7 +139,7 @@ fn reject_failing(
     let mut results = run(session, files, &filled, "Running the finished drafts")?;
     if let Some(command) = session.build.compile_command().ok().filter(|_| session.type_check_passes == Some(true))
         && !filled.is_empty()
-        && let Some(errors) = session.scratch_build.execute("Checking types", command)?.complaint()
+        && let Some(errors) = session.scratch_build.compile("Checking types", command)?.complaint()
     {
         results.fill(Err(format!("it does not compile with the recorded value: {}", headline(&errors))));
     }

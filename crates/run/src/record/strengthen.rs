@@ -1,4 +1,4 @@
-//! Works on one existing test: runs it, or adds assertions on recorded values where it only checks that a value exists.
+//! Works on one existing test: runs it, or adds assertions on recorded values where it has no real check.
 
 use anyhow::{Context, Result, anyhow, bail};
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use crate::session::suite::headline;
 use crate::session::{RunSession, edited};
 use crate::verify::trial::with_probes;
 
-/// How many of a test's existence checks are tried.
+/// How many of a test's values are tried.
 const MAX_TRIED: usize = 3;
 
 /// Runs one test. A parameterized test has one result for each row.
@@ -22,14 +22,14 @@ pub fn run_test(snapshot: &Snapshot, test: &TestId, control: &Control) -> Result
     run(&mut RunSession::open(snapshot, &build, control)?, test, &Overlay::new(), "Running the test")
 }
 
-/// Returns an edit that adds assertions after an existence check, for the parts of the value on which two runs agree.
+/// Returns an edit that adds assertions on a value of the test, for the parts of it on which two runs agree.
 pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Result<TestFileEdit> {
     let build = build_of(snapshot, test)?;
     let mut session = RunSession::open(snapshot, &build, control)?;
     session.check_types_first()?;
-    let mut reason = "it has no check for presence after which another could stand".to_owned();
-    for presence in snapshot.presences(test)?.into_iter().take(MAX_TRIED) {
-        let probe = edited(&[snapshot.probe_of(&presence)?.map_err(|reason| anyhow!(reason))?]);
+    let mut reason = "no statement of its body has a value that could be checked".to_owned();
+    for value in snapshot.unchecked_values(test)?.into_iter().take(MAX_TRIED) {
+        let probe = edited(&[snapshot.probe_of(&value)?.map_err(|reason| anyhow!(reason))?]);
         let probe = with_probes(snapshot, &probe);
         let decoys = decoy_variables(&session);
         let mut see = |purpose, variables| -> Result<ProbeResult> {
@@ -37,7 +37,7 @@ pub fn strengthen(snapshot: &Snapshot, test: &TestId, control: &Control) -> Resu
             observation(&session, &results, 0).map(|seen| seen.outcome).map_err(|reason| anyhow!(reason))
         };
         let observations = [see("Recording the value", Vec::new())?, see("Recording the value again", decoys)?];
-        match snapshot.pins_of(&presence, &observations)? {
+        match snapshot.pins_of(&value, &observations)? {
             Ok(edit) => return confirm(&mut session, test, edit),
             Err(why) => reason = why,
         }
@@ -52,7 +52,7 @@ fn confirm(session: &mut RunSession, test: &TestId, edit: TestFileEdit) -> Resul
         bail!("it does not pass with the recorded values: {}", headline(&failed.message));
     }
     if let Some(command) = session.build.compile_command().ok().filter(|_| session.type_check_passes == Some(true))
-        && let Some(errors) = session.scratch_build.execute("Checking types", command)?.complaint()
+        && let Some(errors) = session.scratch_build.compile("Checking types", command)?.complaint()
     {
         bail!("it does not compile with the recorded values: {}", headline(&errors));
     }

@@ -199,6 +199,15 @@ impl<'b> ScratchBuild<'b> {
         Ok(self.note(purpose, command, self.confined.is_some(), finished))
     }
 
+    /// Like [`ScratchBuild::execute`], for a compiler. It gets the full time limit, since the shorter one is measured by
+    /// the tests, which may take far less time than a type check.
+    pub fn compile(&mut self, purpose: &str, command: Vec<String>) -> Result<Finished> {
+        let time_limit = std::mem::replace(&mut self.time_limit, self.build.time_limit);
+        let finished = self.execute(purpose, command);
+        self.time_limit = time_limit;
+        finished
+    }
+
     /// Runs a program that the user has named, outside the sandbox and with `input` on its standard input. `folder` is
     /// in a separate scratch copy, and not in this build's.
     pub fn execute_in(&mut self, folder: &Path, purpose: &str, command: Vec<String>, input: &str) -> Result<Finished> {

@@ -64,7 +64,7 @@ impl<'b> RunSession<'b> {
     pub fn check_types_first(&mut self) -> Result<()> {
         if let Some(command) = self.build.compile_command().ok().filter(|_| self.build.toolchain.runs_unchecked_code())
         {
-            self.type_check_passes = Some(self.scratch_build.execute("Checking types", command)?.complaint().is_none());
+            self.type_check_passes = Some(self.scratch_build.compile("Checking types", command)?.complaint().is_none());
         }
         Ok(())
     }

@@ -148,7 +148,7 @@ fn require_working_build(session: &mut RunSession) -> Result<()> {
         return Ok(());
     };
     session.lay(&Overlay::new())?;
-    match session.scratch_build.execute("Building without the new tests", command)?.complaint() {
+    match session.scratch_build.compile("Building without the new tests", command)?.complaint() {
         Some(complaint) => bail!("the build fails even without the new tests:\n{complaint}"),
         None => Ok(()),
     }
@@ -180,7 +180,7 @@ fn attempt(
     let type_check =
         session.build.compile_command().ok().zip(session.type_check_passes).filter(|_| kind == Kind::Tests);
     if let Some((command, passed_before)) = type_check {
-        let checked = session.scratch_build.execute("Checking the new tests' types", command)?;
+        let checked = session.scratch_build.compile("Checking the new tests' types", command)?;
         let is_ours = |_: &String| passed_before || written_plans.is_named_in(session, &checked.output);
         if let Some(complaint) = checked.complaint().filter(is_ours) {
             // Errors that lie in no new test, as in the declarations of the test runner, would come with any of them.

@@ -24,7 +24,7 @@ pub use coverage::{Coverage, Gap};
 pub use inputs::{Input, Root};
 use lacuna_ir::{FuncKey, NodeKey, TestKind};
 pub use paths::{Arrival, always_leaves};
-pub use testable::deserves_test;
+pub use testable::{deserves_test, only_stores_or_reads};
 
 use crate::eval::{Evaluator, Value};
 use crate::resolve::{Resolver, Subtype, Ty, Variant, simple_name};

@@ -4,9 +4,9 @@ use lacuna_ir::{
     FuncId, FunctionKind, Literal, Modifiers, Node, NodeId, Parent, PrimitiveKind, Role, Sym, TypeId, TypeRef, VarId,
     Visibility, sym,
 };
-use lacuna_language::testing::{Candidate, Hook, Marker, Mode, Part};
+use lacuna_language::testing::{Candidate, Hook, Marker, Mode, Part, Returned};
 
-use super::{Defect, Finder, Fixture, Switch, TestCase, markers};
+use super::{Defect, Finder, Fixture, Switch, TestCase, look_up, markers};
 use crate::resolve::Ty;
 
 impl Finder<'_, '_> {
@@ -41,20 +41,41 @@ impl Finder<'_, '_> {
             _ => None,
         });
         // TestNG runs every public method of a class that is annotated with `@Test`.
-        let by_class = || {
-            let is_marked = classes[function.parent.as_type()?.index()]
-                .iter()
-                .any(|marker| matches!(marker.0, Marker::Test { .. }));
-            (is_marked && function.visibility == Visibility::Public).then_some(Part::Test)
-        };
-        let is_class_skipped = around().any(|marker| marker.0 == Marker::Skip);
-        match marked.or_else(by_class).or_else(|| self.by_convention(id)) {
+        let class = function.parent.as_type().filter(|_| marked.is_none() && function.visibility == Visibility::Public);
+        let mut on_class = class.into_iter().flat_map(|class| &classes[class.index()]);
+        let by_class = on_class.find(|marker| matches!(marker.0, Marker::Test { .. })).map(|marker| marker.1);
+        let class_switch = by_class.filter(|&annotation| self.switched_off(annotation).is_some());
+        if let Some((marker, class)) = class_switch.zip(class)
+            && self.suite.switches.iter().all(|known| known.marker != marker)
+        {
+            self.suite.switches.push(Switch { mode: Mode::Skipped, marker, name: self.code[class].name.to_string() });
+        }
+        let is_class_skipped = class_switch.is_some() || around().any(|marker| marker.0 == Marker::Skip);
+        match marked.or(by_class.map(|_| Part::Test)).or_else(|| self.by_convention(id)) {
             Some(Part::Test) => self.add_test(id, &own, classes, is_class_skipped),
+            Some(Part::UncallableTest) => {
+                self.suite.dormant.push(id);
+                let (name, defect) = (function.name.to_string(), Some(Defect::TakesParameter));
+                self.suite.tests.push(TestCase {
+                    body: id,
+                    name,
+                    call: None,
+                    mode: Mode::Runs,
+                    is_group: false,
+                    defect,
+                });
+            }
             Some(Part::Hook(_)) if is_class_skipped => self.suite.dormant.push(id),
             Some(Part::Hook(hook)) => self.suite.fixtures.push(Fixture { function: id, hook }),
             Some(Part::Lookalike) => self.suite.lookalikes.push(id),
             Some(Part::Suite) | None => {}
         }
+    }
+
+    /// The `false` of TestNG's `@Test(enabled = false)`.
+    fn switched_off(&self, annotation: NodeId) -> Option<NodeId> {
+        let enabled = self.code.named_argument(annotation, "enabled");
+        enabled.filter(|&value| self.code[value] == Node::Literal(Literal::Bool(false)))
     }
 
     fn by_convention(&self, id: FuncId) -> Option<Part> {
@@ -89,7 +110,7 @@ impl Finder<'_, '_> {
         let find = |wanted: Marker| own.iter().find(|marker| marker.0 == wanted).map(|marker| marker.1);
         let option =
             |key: &str| function.annotations.iter().find_map(|&annotation| self.code.named_argument(annotation, key));
-        let switched_off = option("enabled").filter(|&value| self.code[value] == Node::Literal(Literal::Bool(false)));
+        let switched_off = function.annotations.iter().find_map(|&annotation| self.switched_off(annotation));
         let skip = find(Marker::Skip).or(switched_off);
         let mode = if skip.is_some() || is_class_skipped {
             Mode::Skipped
@@ -146,8 +167,27 @@ impl Finder<'_, '_> {
             Some(Defect::Static)
         } else if returns_value {
             Some(Defect::ReturnsValue)
+        } else if function.returns.is_none() && self.ends_in_value(test) {
+            Some(Defect::EndsInValue)
         } else {
             self.code.scopes(function.parent).filter_map(Parent::as_type).any(is_lost).then_some(Defect::NotNested)
+        }
+    }
+
+    /// Whether a function returns the result of an assertion, directly or through a call such as `runBlocking { … }`.
+    fn ends_in_value(&self, function: FuncId) -> bool {
+        let Some(&last) = self.code.statements(function).last() else { return false };
+        let value = if let Node::Return(Some(value)) = self.code[last] { value } else { last };
+        let Node::Call { callee, args } = &self.code[value] else { return false };
+        match (
+            look_up(self.resolver, self.file.at(value), self.testing.returned),
+            args.last().map(|&it| &self.code[it]),
+        ) {
+            // A type argument, as in `runBlocking<Unit>`, sets the result type.
+            (Some(Returned::LambdaResult), Some(&Node::Function(lambda))) => {
+                !matches!(self.code[*callee], Node::Instantiate { .. }) && self.ends_in_value(lambda)
+            }
+            (returned, _) => returned == Some(Returned::Value),
         }
     }
 

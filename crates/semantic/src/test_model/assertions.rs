@@ -3,17 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use heck::ToSnakeCase;
 use itertools::Itertools;
-use lacuna_ir::{
-    Binding, FileId, FuncId, FuncKey, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Sym, VarKey, sym,
-};
+use lacuna_ir::{Binding, FileId, FuncId, FuncKey, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, VarKey, sym};
 use lacuna_language::testing::{Check, Meaning, Operands};
 use rustc_hash::FxHashMap;
 
-use super::chains::{Chain, is_dropped};
+use super::chains::Chain;
 use super::claims::{self, Claim};
-use super::unread_helpers::{may_be_cut_off, may_be_hidden_in_own_file};
+use super::name_hints::NameHints;
+use super::promises::is_floating;
 use super::{meaning, testing};
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 
@@ -26,6 +24,13 @@ pub struct Assertion {
     pub effect: Effect,
     /// The call of the helper that contains the assertion, if it is in one.
     pub through: Option<NodeKey>,
+}
+
+impl Assertion {
+    /// Where the function that was asked about has the assertion: the assertion itself, or the call of its helper.
+    pub fn written_at(&self) -> NodeId {
+        self.through.unwrap_or(self.at).id
+    }
 }
 
 /// Whether and how an assertion can fail its test.
@@ -46,58 +51,15 @@ pub enum Effect {
     NotAwaited,
     /// The assertion is soft, and its failures are never reported.
     NeverCollected,
-}
-
-/// Words in a function's name that suggest that it checks something.
-const CHECKING_WORDS: &[&str] = &[
-    "assert",
-    "asserts",
-    "assertion",
-    "expect",
-    "expects",
-    "expectations",
-    "verify",
-    "check",
-    "should",
-    "must",
-    "ensure",
-    "require",
-    "fail",
-    "snapshot",
-    "approve",
-    "golden",
-];
-
-/// Prefixes of functions that fail when they find nothing or time out, such as `getByText`.
-const FAILING_QUERY_PREFIXES: &[&str] =
-    &["get_by_", "get_all_by_", "find_by_", "find_all_by_", "wait_for", "wait_until", "until", "eventually"];
-
-/// What the name of a call suggests.
-#[derive(Clone, Copy)]
-struct NameHints {
-    /// The name in snake case.
-    name: Sym,
-    is_named_like_check: bool,
-    fails_if_not_found: bool,
-}
-
-impl NameHints {
-    fn of(written: Sym) -> Self {
-        let name = written.to_snake_case();
-        let is_named_like_check = name.split('_').any(|word| CHECKING_WORDS.contains(&word));
-        NameHints {
-            is_named_like_check,
-            fails_if_not_found: FAILING_QUERY_PREFIXES.iter().any(|start| name.starts_with(start)),
-            name: sym(&name),
-        }
-    }
+    /// A verifier, a property or a rule is built, and nothing runs it.
+    NotRun,
 }
 
 /// Finds and caches the assertions of each function, because many tests share the same helpers.
 pub struct Assertions<'a, 'p> {
-    resolver: &'a Resolver<'p>,
+    pub(super) resolver: &'a Resolver<'p>,
     known: RefCell<FxHashMap<FuncKey, Rc<[Assertion]>>>,
-    name_hints: RefCell<FxHashMap<Sym, NameHints>>,
+    pub(super) name_hints: RefCell<FxHashMap<Sym, NameHints>>,
 }
 
 impl<'a, 'p> Assertions<'a, 'p> {
@@ -251,7 +213,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             _ if matches!(code[node.id], Node::MethodReference { .. }) => meaning(self.resolver, node),
             _ => None,
         };
-        matches!(meaning, Some(Meaning::Asserts(..) | Meaning::Fails))
+        matches!(meaning, Some(Meaning::Asserts(..) | Meaning::Fails | Meaning::Finishes))
     }
 
     fn of_library(&self, call: NodeKey, meaning: Meaning, args: &[NodeId]) -> Option<Assertion> {
@@ -290,7 +252,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 // supertest's last `expect` may be passed `done` instead of being awaited.
                 let has_callback = check == Check::Other
                     && matches!(args, [_, .., last] if matches!(code[*last], Node::Name { .. } | Node::Function(_)));
-                let is_lost = is_dropped(code, call.id) && !has_callback;
+                let is_lost = is_floating(resolver, call) && !has_callback;
                 whole(vec![claim], if is_lost { Effect::NotAwaited } else { Effect::Complete })
             }
             Meaning::AssertsThat(operands) => {
@@ -305,11 +267,29 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 };
                 whole(claims::simplify(resolver, claim), Effect::Complete)
             }
-            Meaning::Starts(link) => Some(Chain::read(resolver, call, link)),
+            Meaning::Starts(link) => {
+                // A lambda after the subject contains its own checks.
+                let blocks = args.iter().skip(1).filter(|&&arg| matches!(code[arg], Node::Function(_)));
+                Some(Chain::read(resolver, call, link, blocks.map(|_| Claim::bare(Check::Other)).collect()))
+            }
             Meaning::StartsSoftly(link) => {
-                let assertion = Chain::read(resolver, call, link);
+                let assertion = self.of_library(call, Meaning::Starts(link), args)?;
                 let effect = if self.is_never_collected(call) { Effect::NeverCollected } else { assertion.effect };
                 Some(Assertion { effect, ..assertion })
+            }
+            Meaning::Builds(link) => {
+                let assertion = Chain::read(resolver, call, link, Vec::new());
+                let effect = if assertion.effect == Effect::NoMatcher { Effect::NotRun } else { assertion.effect };
+                Some(Assertion { effect, ..assertion })
+            }
+            Meaning::Finishes => {
+                // At the end of a synchronous test the call always happens, and so checks nothing.
+                let callee = code.callee(call.id).and_then(|callee| resolver.symbol(call.to(callee)));
+                let owner = code.owner(call.id);
+                let is_in_test =
+                    matches!(callee, Some(Symbol::Var(done)) if resolver[done].parent == Parent::Function(owner));
+                let is_certain = is_in_test && args.is_empty() && code.statements(owner).contains(&call.id);
+                whole(vec![Claim::bare(Check::Other)], Effect::Complete).filter(|_| !is_certain)
             }
             Meaning::Verifies => {
                 let described = match code[*args.last()?] {
@@ -323,7 +303,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
             Meaning::Fails => Some(self.failure(call)),
             Meaning::CountsAssertions => whole(vec![Claim::bare(Check::Other)], Effect::Counts),
-            Meaning::Skips | Meaning::Harmless => None,
+            Meaning::Skips | Meaning::Catches | Meaning::Harmless => None,
         }
     }
 
@@ -390,83 +370,5 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
         }
         Assertion { at: node, claims: vec![Claim::bare(Check::Other)], effect: Effect::Unconditional, through: None }
-    }
-
-    /// Whether a call whose code is not visible may fail the test, for example because it gets the test's handle (such
-    /// as Go's `t`) or is named like a check.
-    fn may_assert(&self, call: NodeKey, args: &[NodeId]) -> bool {
-        let resolver = self.resolver;
-        let code = resolver.code(call.file);
-        let (Node::Call { callee, .. } | Node::New { class: callee, .. }) = code[call.id] else { return false };
-        let callee = match code[callee] {
-            Node::Instantiate { generic, .. } => generic,
-            _ => callee,
-        };
-        let written = code[callee].last_name().unwrap_or_default();
-        let NameHints { name, is_named_like_check, fails_if_not_found } =
-            *self.name_hints.borrow_mut().entry(written).or_insert_with(|| NameHints::of(written));
-        let takes_handle =
-            || args.iter().flat_map(|&arg| code.descendants(arg).take(32)).any(|node| self.is_handle(call.to(node)));
-        match resolver.callee(call) {
-            Callee::Functions { candidates, .. } => candidates.iter().any(|&function| {
-                let is_test_code = resolver.program.role(function.file).is_test_code();
-                // gomock's recorder sets expectations that its controller checks.
-                name == "expect"
-                    || (is_test_code && may_be_cut_off(resolver, call, function))
-                    || (is_test_code && resolver[function].body.is_none() && (is_named_like_check || takes_handle()))
-                    || (!is_test_code && (name.starts_with("assert") || name.starts_with("expect") || takes_handle()))
-            }),
-            Callee::Construct { .. } | Callee::Convert(_) => takes_handle(),
-            Callee::Library(_)
-                if super::look_up(resolver, call, testing(resolver, call.file).declaration).is_some() =>
-            {
-                !args.iter().any(|&arg| matches!(resolver.ty(call.to(arg)), Ty::Function(_)))
-            }
-            Callee::Library(_) | Callee::Unknown if may_be_hidden_in_own_file(resolver, call.to(callee)) => true,
-            Callee::Library(_) => {
-                is_named_like_check
-                    || fails_if_not_found
-                    || takes_handle()
-                    || self.is_inherited_from_library(call.to(callee))
-            }
-            Callee::Unknown => {
-                is_named_like_check || fails_if_not_found || takes_handle() || self.is_given_function(call.to(callee))
-            }
-        }
-    }
-
-    fn is_handle(&self, node: NodeKey) -> bool {
-        let code = self.resolver.code(node.file);
-        let is_receiver = code.parent(node.id).is_some_and(|parent| matches!(code[parent], Node::Member { .. }));
-        let handles = testing(self.resolver, node.file).handles;
-        !is_receiver
-            && matches!(code[node.id], Node::Name { .. } | Node::Member { .. } | Node::Call { .. })
-            && self.resolver.library_path(node).is_some_and(|path| {
-                handles.contains(&path.as_str()) || path.ends_with(".T()") || path.ends_with("GinkgoT()")
-            })
-    }
-
-    /// Whether a callee may be inherited from a library's test base class, whose checks can have any name.
-    fn is_inherited_from_library(&self, callee: NodeKey) -> bool {
-        let code = self.resolver.code(callee.file);
-        let Node::Name { name, .. } = code[callee.id] else { return false };
-        let class =
-            code.enclosing_type(code.owner(callee.id)).filter(|_| self.resolver.semantics(callee.file).implicit_this);
-        self.resolver.import_of(callee.file, name).is_none()
-            && class.is_some_and(|class| !self.resolver.foreign_supertypes(callee.to(class)).is_empty())
-    }
-
-    /// Whether a callee comes from a parameter, a table's row or a module that was not found.
-    fn is_given_function(&self, callee: NodeKey) -> bool {
-        match (&self.resolver[callee], self.resolver.symbol(callee)) {
-            (Node::Name { .. }, None) => true,
-            (_, Some(Symbol::Var(var))) => {
-                let variable = &self.resolver[var];
-                self.resolver.program.role(var.file).is_test_code()
-                    && (matches!(variable.origin, Origin::Argument(_) | Origin::Var(_) | Origin::Element(_))
-                        || variable.parent.as_type().is_some())
-            }
-            _ => false,
-        }
     }
 }

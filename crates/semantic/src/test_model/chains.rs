@@ -4,7 +4,8 @@ use lacuna_ir::{FileIr, Node, NodeId, NodeKey};
 use lacuna_language::testing::{Check, Link};
 
 use super::claims::{Claim, of_matcher, simplify};
-use super::{Assertion, Effect};
+use super::promises::{is_dropped, is_floating, is_unused};
+use super::{Assertion, Effect, testing};
 use crate::resolve::Resolver;
 
 pub struct Chain<'a, 'p> {
@@ -19,7 +20,13 @@ pub struct Chain<'a, 'p> {
 }
 
 impl<'a, 'p> Chain<'a, 'p> {
-    pub fn read(resolver: &'a Resolver<'p>, start: NodeKey, link: fn(&str, Option<usize>) -> Link) -> Assertion {
+    /// Reads the chain that starts at a call. `claims` are those that the call makes by itself.
+    pub fn read(
+        resolver: &'a Resolver<'p>,
+        start: NodeKey,
+        link: fn(&str, Option<usize>) -> Link,
+        claims: Vec<Claim>,
+    ) -> Assertion {
         let subject = match &resolver[start] {
             Node::Call { args, .. } => args.first().map(|&arg| start.to(arg)),
             _ => None,
@@ -28,28 +35,23 @@ impl<'a, 'p> Chain<'a, 'p> {
             resolver,
             link,
             subject,
-            claims: Vec::new(),
+            claims,
             negated: false,
             rejects: false,
             is_promise: false,
             ends_uncalled: false,
         };
-        // A lambda after the subject contains its own checks.
-        let blocks = resolver.code(start.file).arguments(start.id).iter().skip(1);
-        chain.claims.extend(
-            blocks
-                .filter(|&&arg| matches!(resolver[start.to(arg)], Node::Function(_)))
-                .map(|_| Claim::bare(Check::Other)),
-        );
         let end = chain.follow(start);
-        let is_dropped = is_dropped(resolver.code(start.file), end.id);
-        let effect = match is_dropped {
-            true if chain.ends_uncalled => Effect::Uncalled,
-            true if chain.claims.is_empty() => Effect::NoMatcher,
-            true if chain.is_promise => Effect::NotAwaited,
-            false if chain.ends_uncalled && is_awaited_only(resolver.code(start.file), end.id) => Effect::Uncalled,
-            false if chain.claims.is_empty() && is_awaited_only(resolver.code(start.file), end.id) => Effect::NoMatcher,
-            _ => Effect::Complete,
+        let code = resolver.code(start.file);
+        let is_discarded = is_unused(code, end.id) || is_awaited_only(code, end.id);
+        let effect = if is_discarded && chain.ends_uncalled {
+            Effect::Uncalled
+        } else if is_discarded && chain.claims.is_empty() {
+            Effect::NoMatcher
+        } else if chain.is_promise && is_floating(resolver, end) {
+            Effect::NotAwaited
+        } else {
+            Effect::Complete
         };
         // An unfinished chain that is passed on may be finished by its recipient.
         if chain.claims.is_empty() {
@@ -71,7 +73,8 @@ impl<'a, 'p> Chain<'a, 'p> {
                 _ => None,
             });
             node = node.to(call.map_or(member, |call| call.0));
-            if ["then", "catch", "finally", "notify"].contains(&name.as_str()) {
+            // Chai as Promised reports to `done` through `notify`.
+            if name == "notify" || testing(self.resolver, node.file).promises.continuations.contains(&name.as_str()) {
                 self.is_promise = false;
                 break;
             }
@@ -95,12 +98,12 @@ impl<'a, 'p> Chain<'a, 'p> {
             (Link::Matches | Link::MatchesNot, Some(matcher)) => of_matcher(self.resolver, self.subject, matcher, None),
             (Link::Matches | Link::MatchesNot, None) => Claim::bare(Check::Other),
         };
-        let check = match self.negated != (link == Link::MatchesNot) {
-            _ if self.rejects => Check::Fails,
-            true => claim.check.negated(),
-            false => claim.check,
+        let signed = match self.negated != (link == Link::MatchesNot) {
+            _ if self.rejects => Claim { check: Check::Fails, ..claim },
+            true => claim.negated(self.resolver),
+            false => claim,
         };
-        self.claims.extend(simplify(self.resolver, Claim { check, ..claim }));
+        self.claims.extend(simplify(self.resolver, signed));
         // After `property("a")`, the chain is about that property.
         if claim.check == Check::Present && argument.is_some() {
             self.subject = None;
@@ -111,9 +114,4 @@ impl<'a, 'p> Chain<'a, 'p> {
 /// Whether a node is awaited and then discarded, as in `await expect(promise).resolves;`.
 fn is_awaited_only(code: &FileIr, node: NodeId) -> bool {
     code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Await(_)) && is_dropped(code, parent))
-}
-
-/// Whether nothing is done with an expression's value.
-pub fn is_dropped(code: &FileIr, node: NodeId) -> bool {
-    code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Block(_)))
 }

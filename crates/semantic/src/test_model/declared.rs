@@ -7,15 +7,31 @@ use super::{Finder, Fixture, Switch, TestCase, look_up};
 use crate::resolve::{Ty, alternatives};
 
 /// The title of a declaring call, and the arguments after it. The title is the first argument, or else is in the
-/// receiver, as in `"name" { … }` and `test("name").config(…) { … }`.
+/// receiver, as in `"name" { … }` and `test("name").config(…) { … }`, or in the options, as in `test({ name, fn })`.
 pub fn title(code: &FileIr, call: NodeId) -> Option<(NodeId, &[NodeId])> {
     let args = code.arguments(call);
     let (&first, rest) = args.split_first()?;
+    if let Some(name) = option_value(code, first, "name") {
+        return Some((name, args));
+    }
     match code.receiver(call).filter(|_| matches!(code[first], Node::Function(_) | Node::Entry { .. })) {
         Some(text) if matches!(code[text], Node::Literal(_) | Node::Template(_)) => Some((text, args)),
         Some(named) if let &[title] = code.arguments(named) => Some((title, args)),
         _ => Some((code.unnamed(first), rest)),
     }
+}
+
+/// The value that an object literal has under a key.
+fn option_value(code: &FileIr, options: NodeId, name: &str) -> Option<NodeId> {
+    let Node::Composite { ty: None, items, .. } = &code[options] else { return None };
+    items.iter().find_map(|&item| match code[item] {
+        Node::Entry { key, value } if code[key].as_text() == Some(name) => Some(value),
+        _ => None,
+    })
+}
+
+pub(super) fn is_option(code: &FileIr, node: NodeId) -> bool {
+    code.ancestors(node).nth(1).is_some_and(|options| matches!(code[options], Node::Composite { .. }))
 }
 
 impl Finder<'_, '_> {
@@ -37,7 +53,8 @@ impl Finder<'_, '_> {
     }
 
     fn declare(&mut self, call: NodeId, part: Part, mode: Mode, args: &[NodeId]) {
-        let body = args.iter().find_map(|&arg| match self.resolver.ty(self.file.at(arg)) {
+        let mut candidates = args.iter().map(|&arg| option_value(self.code, arg, "fn").unwrap_or(arg));
+        let body = candidates.find_map(|arg| match self.resolver.ty(self.file.at(arg)) {
             Ty::Function(function) if function.file == self.file => Some(function.id),
             _ => None,
         });
@@ -48,12 +65,14 @@ impl Finder<'_, '_> {
         // Inside a test, `test.skip(condition, "why")` declares nothing.
         let Some((first, rest)) = title(self.code, call) else { return };
         let is_row = part == Part::Suite && !rest.is_empty();
-        if (!is_row && rest.iter().all(|&arg| self.resolver.ty(self.file.at(arg)).kind().is_some()))
-            || matches!(self.code[first], Node::Function(_))
-        {
-            return;
-        }
-        let name = self.name(first);
+        let has_no_body = !is_row && rest.iter().all(|&arg| self.resolver.ty(self.file.at(arg)).kind().is_some());
+        let name = match self.code[first] {
+            // Deno and node:test name a test after its function.
+            Node::Function(function) if !self.code[function].name.is_empty() => self.code[function].name.to_string(),
+            Node::Function(_) => return,
+            _ if has_no_body => return,
+            _ => self.name(first),
+        };
         let marked = self.testing.name_marks.iter().find(|mark| name.starts_with(mark.0)).map(|mark| (mark.1, first));
         let (mode, marker) = rest.iter().find_map(|&arg| self.option(arg)).or(marked).unwrap_or((mode, call));
         if matches!(mode, Mode::Skipped | Mode::Focused) {
@@ -61,7 +80,7 @@ impl Finder<'_, '_> {
         }
         if mode == Mode::Skipped {
             let written_here =
-                rest.iter().flat_map(|&arg| self.code.descendants(arg)).filter_map(|node| match self.code[node] {
+                args.iter().flat_map(|&arg| self.code.descendants(arg)).filter_map(|node| match self.code[node] {
                     Node::Function(function) => Some(function),
                     _ => None,
                 });
@@ -76,8 +95,13 @@ impl Finder<'_, '_> {
     /// The mode that an option such as `{ skip: true }` or `{ skip: "why" }` sets. A computed value is a condition, and
     /// sets none.
     fn option(&self, options: NodeId) -> Option<(Mode, NodeId)> {
-        let modes =
-            [("skip", Mode::Skipped), ("only", Mode::Focused), ("todo", Mode::Todo), ("fails", Mode::ExpectsFailure)];
+        let modes = [
+            ("skip", Mode::Skipped),
+            ("ignore", Mode::Skipped),
+            ("only", Mode::Focused),
+            ("todo", Mode::Todo),
+            ("fails", Mode::ExpectsFailure),
+        ];
         if let Node::Entry { key, value } = self.code[options] {
             let is_off =
                 self.code[key].as_text() == Some("enabled") && self.code[value] == Node::Literal(Literal::Bool(false));

@@ -7,7 +7,7 @@ use lacuna_ir::{FileId, FuncId, Literal, Node, NodeId, NodeKey, Sym};
 use lacuna_language::testing::{Check, Hook, Meaning, Mode};
 use regex::Regex;
 
-use super::claims::is_error;
+use super::operands::is_error;
 use super::{Assertion, Assertions, Suite, TestCase, testing};
 use crate::resolve::{Resolver, Ty};
 

@@ -10,21 +10,28 @@ mod chains;
 mod claims;
 mod declared;
 mod failures;
+mod name_hints;
+mod operands;
 mod order;
+mod promises;
 mod stubs;
+mod unknown_calls;
 mod unread_helpers;
 mod variables;
 
 pub use assertions::{Assertion, Assertions, Effect};
-pub use claims::{Claim, is_error};
+pub use claims::{Claim, is_existence, whole_number};
 pub use declared::title;
 pub use failures::expecting_failure;
 use lacuna_ir::text::Span;
 use lacuna_ir::{
-    DRAFT_MARKER, FileId, FileIr, FuncId, FunctionKind, Node, NodeId, NodeKey, Parent, PrimitiveKind, Spans, Sym,
+    DRAFT_MARKER, FileId, FileIr, FuncId, FuncKey, FunctionKind, Node, NodeId, NodeKey, Parent, PrimitiveKind, Spans,
+    Sym,
 };
 use lacuna_language::testing::{Ambient, Hook, Marker, Meaning, Mode, Testing};
+pub use operands::{is_error, is_error_class, measured};
 pub use order::is_ordered;
+pub use promises::{is_dropped, is_floating, passed_to};
 pub use stubs::{Answer, Place, Stub, Stubs};
 pub use unread_helpers::may_call_helper_in_broken_file;
 pub use variables::{ByTest, Variables};
@@ -70,6 +77,9 @@ pub enum Defect {
     Static,
     NotNested,
     ReturnsValue,
+    /// The test has no written result type, and ends in an expression that has a value.
+    EndsInValue,
+    TakesParameter,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,7 +112,9 @@ impl Suite {
 impl TestCase {
     pub fn name_span(&self, code: &FileIr, spans: &Spans) -> Span {
         match self.call.and_then(|call| declared::title(code, call)) {
-            Some((title, _)) if code[self.body].kind == FunctionKind::Lambda => spans[title],
+            Some((title, _)) if code[self.body].kind == FunctionKind::Lambda || declared::is_option(code, title) => {
+                spans[title]
+            }
             _ => spans[self.body].name,
         }
     }
@@ -235,6 +247,14 @@ pub fn ambient(resolver: &Resolver, call: NodeKey) -> Option<Ambient> {
     // A random generator object may have a seed, so only its creation counts, and not the calls on it.
     let receiver = || resolver.code(call.file).receiver(call.id).map(|object| resolver.ty(call.to(object)));
     (kind != Ambient::RandomNumber || !matches!(receiver(), Some(Ty::Foreign(..)))).then_some(kind)
+}
+
+/// The qualified name of the library annotation that makes a function a test, such as `org.junit.jupiter.api.Test`.
+pub fn test_annotation(resolver: &Resolver, function: FuncKey) -> Option<Sym> {
+    let table = testing(resolver, function.file).annotation;
+    let annotations = resolver[function].annotations.iter();
+    let paths = annotations.flat_map(|&annotation| resolver.library_annotations(function.to(annotation)));
+    paths.flat_map(alternatives).find(|path| matches!(table(path), Some(Marker::Test { .. })))
 }
 
 /// The runner's markers among annotations, each with its node. A composed annotation has the markers of its parts.

@@ -1,5 +1,6 @@
 //! Finds the stubs of a test file: the values that it tells its mocks to return.
 
+use itertools::Itertools;
 use lacuna_ir::{FileId, FileIr, Node, NodeId, NodeKey, Origin, Role, Sym, UnaryOp, VarKey, sym};
 use lacuna_language::rules::MemberLookup;
 use lacuna_language::testing::Stubbing;
@@ -137,7 +138,7 @@ impl<'a, 'v> Stubs<'a, 'v> {
                     let method = args.first().and_then(|&name| self.code[name].as_text());
                     stub.place = receiver().zip(method).map(|(mock, method)| mock.member(sym(method)));
                 }
-                Stubbing::Retypes => {}
+                Stubbing::Retypes | Stubbing::ReplacesGlobal => {}
                 Stubbing::Restores => stub.restores = true,
             }
             has_subject |= !matches!(role, Stubbing::Answers | Stubbing::Implements);
@@ -178,6 +179,10 @@ impl<'a, 'v> Stubs<'a, 'v> {
             return self.variables.held(node).and_then(behind).or_else(|| rooted(Symbol::Var(var)));
         }
         match self.code[node] {
+            _ if let Some(name) = self.global_name(node) => match self.replacement_of_global(name, node) {
+                Some(mock) => behind(mock),
+                None => rooted(Symbol::Library(name)),
+            },
             Node::Name { .. } => rooted(self.resolver.symbol(self.file.at(node))?),
             Node::Cast { value, .. } | Node::Unary { op: UnaryOp::AddressOf, operand: value } => behind(value),
             // Skip the `and` of Jasmine's `spy.and.returnValue(…)`.
@@ -189,6 +194,9 @@ impl<'a, 'v> Stubs<'a, 'v> {
             }
             Node::Call { .. } => match (self.role(node)?, self.code.arguments(node)) {
                 (Stubbing::Retypes, &[mock, ..]) => behind(mock),
+                (Stubbing::Replaces, &[object, name, ..]) if self.is_global_object(object) => {
+                    rooted(Symbol::Library(sym(self.code[name].as_text()?)))
+                }
                 (Stubbing::Replaces, &[object, name, ..]) => {
                     Some(behind(object)?.member(sym(self.code[name].as_text()?)))
                 }
@@ -198,6 +206,52 @@ impl<'a, 'v> Stubs<'a, 'v> {
             },
             _ => None,
         }
+    }
+
+    fn is_global_object(&self, node: NodeId) -> bool {
+        let names = testing(self.resolver, self.file).undeclared_globals.global_objects;
+        match self.code[node] {
+            Node::Cast { value, .. } => self.is_global_object(value),
+            Node::Name { name, binding: None } => names.contains(&name.as_str()),
+            _ => false,
+        }
+    }
+
+    /// The name of the global that a node reads, as `fetch` and `globalThis.fetch` both do.
+    fn global_name(&self, node: NodeId) -> Option<Sym> {
+        match self.code[node] {
+            Node::Member { object, name } if self.is_global_object(object) => Some(name),
+            Node::Name { name, binding: None } if self.resolver.semantics(self.file).modules.open_globals => {
+                (self.resolver.symbol(self.file.at(node)) == Some(Symbol::Library(name))).then_some(name)
+            }
+            _ => None,
+        }
+    }
+
+    /// The value that has replaced a global where `used` reads it: the last one that the test has set before, or else
+    /// the only one that is set outside all tests and before them.
+    fn replacement_of_global(&self, name: Sym, used: NodeId) -> Option<NodeId> {
+        let replacement = |node: NodeId| match self.code[node] {
+            Node::Assign { target, op: None, value } => Some((self.global_name(target)?, value)),
+            Node::Call { ref args, .. }
+                if let &[name, value] = &args[..]
+                    && self.role(node) == Some(Stubbing::ReplacesGlobal) =>
+            {
+                Some((sym(self.code[name].as_text()?), value))
+            }
+            _ => None,
+        };
+        let all = self
+            .variables
+            .replaced_globals
+            .get_or_init(|| self.code.node_ids().filter_map(replacement).into_group_map());
+        let spans = self.resolver.program.spans(self.file);
+        let test = self.variables.test_around(used)?;
+        let values = || all.get(&name).into_iter().flatten().copied();
+        let own =
+            values().filter(|&it| self.variables.test_around(it) == Some(test) && spans[it].end <= spans[used].start);
+        let shared = values().filter(|&value| self.variables.is_set_up_for(value, test));
+        own.last().or_else(|| shared.exactly_one().ok())
     }
 
     /// Whether a place is a bare mock: one with no real code behind it, unlike a spy.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lacuna_ir::{FileId, FileIr, FuncId, Node, NodeId, Origin, Parent, Step, UnaryOp, VarId, VarKey};
+use lacuna_ir::{FileId, FileIr, FuncId, Node, NodeId, Origin, Parent, Step, Sym, UnaryOp, VarId, VarKey};
 use lacuna_language::testing::Hook;
 use rustc_hash::FxHashMap;
 
@@ -27,6 +27,8 @@ pub struct Variables<'a> {
     writes: RefCell<FxHashMap<VarKey, Option<Rc<ByTest<NodeId>>>>>,
     /// A cache of whether each variable holds only bare mocks. Every test asks, and computing it scans every test.
     pub(super) bare_mocks: RefCell<FxHashMap<VarKey, bool>>,
+    /// A cache of the values that the file gives to each global.
+    pub(super) replaced_globals: OnceCell<HashMap<Sym, Vec<NodeId>>>,
 }
 
 impl<'a> Variables<'a> {
@@ -39,6 +41,7 @@ impl<'a> Variables<'a> {
             mentions: OnceCell::new(),
             writes: RefCell::default(),
             bare_mocks: RefCell::default(),
+            replaced_globals: OnceCell::new(),
         }
     }
 
@@ -172,6 +175,15 @@ impl<'a> Variables<'a> {
             Parent::Type(_) => None,
         });
         [None].into_iter().chain(tests)
+    }
+
+    /// Whether a node runs before a test: in one of its suites, or in a hook that is not for tear-down.
+    pub(super) fn is_set_up_for(&self, node: NodeId, test: FuncId) -> bool {
+        let owner = self.code.owner(node);
+        match self.suite.hook(owner) {
+            Some(hook) => hook != Hook::AfterEach && self.serves(owner, test),
+            None => self.code.scopes(self.code[test].parent).any(|scope| scope == Parent::Function(owner)),
+        }
     }
 
     /// Whether a hook of this file runs for a test.

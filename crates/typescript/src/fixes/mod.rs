@@ -9,7 +9,7 @@ mod attempt;
 mod focus;
 mod table;
 
-use lacuna_ir::{ImportKind, Modifiers, Node, NodeId, Purpose, VarId, sym};
+use lacuna_ir::{ImportKind, Modifiers, Node, NodeId, Profile, Purpose, VarId, sym};
 use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, UnawaitedAssertion};
 
 use super::profile::libraries::{JEST, VITEST};
@@ -64,6 +64,10 @@ impl FixSyntax for FixWriter {
 
     fn expect_failure(&self, patch: &mut Patch, attempt: &Attempt) -> Option<String> {
         attempt::write(patch, attempt)
+    }
+
+    fn local_declaration(&self, name: &str, _: &Profile) -> Option<String> {
+        Some(format!("const {name} = "))
     }
 
     fn fold(&self, patch: &mut Patch, table: &Table) -> Option<String> {

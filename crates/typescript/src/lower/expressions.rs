@@ -128,7 +128,11 @@ impl<'t> Lowerer<'t> {
                 let object = self.add(Node::Name { name: sym(object.trim()), binding: None }, syntax);
                 Node::Member { object, name: sym(name.trim()) }
             }
-            "jsx_element" | "jsx_self_closing_element" => self.jsx(syntax),
+            "jsx_element" | "jsx_self_closing_element" => {
+                let call = self.jsx(syntax);
+                let call = self.add(call, syntax);
+                return self.builder.mark(call, Some(Mark::Markup));
+            }
             "sequence_expression" | "yield_expression" => Node::Other(self.expressions(syntax)),
             _ => return self.unparsed(syntax),
         };

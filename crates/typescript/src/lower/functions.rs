@@ -9,7 +9,8 @@ impl<'t> Lowerer<'t> {
     /// Lowers a function expression. `label` names the variable or property that the function is assigned to, if any.
     pub(super) fn function_expression(&mut self, syntax: Syntax<'t>, label: Option<Label>) -> FuncId {
         let kind = if label.is_some() { FunctionKind::Named } else { FunctionKind::Lambda };
-        let label = label.unwrap_or_else(|| Label::implied("", syntax));
+        let own_name = || syntax.field("name").filter(|_| expressions::is_function(syntax)).map(Label::of);
+        let label = label.or_else(own_name).unwrap_or_else(|| Label::implied("", syntax));
         self.function(syntax, label, Function { kind, ..Function::default() })
     }
 

@@ -8,13 +8,16 @@ mod roles;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use dashmap::DashMap;
 use lacuna_ir::{FileIr, Role, Sym, sym};
 use lacuna_language::data_schema::DataSchema;
 use lacuna_language::{ImportTarget, Layout, Project};
 use oxc_resolver::{PathUtil, ResolveError, TsConfig};
+use regex::Regex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::aliases::Aliases;
@@ -51,6 +54,21 @@ fn is_runner_config(name: &str) -> bool {
             "js" | "cjs" | "mjs" | "ts" | "cts" | "mts" => words.any(|word| matches!(word, "config" | "workspace")),
             _ => false,
         }
+}
+
+/// The name of a library without what Deno's specifiers add to it: `@std/assert` for `jsr:@std/assert@1` and for
+/// `https://deno.land/std@0.224.0/assert/mod.ts`.
+fn library_name(specifier: &str) -> Cow<'_, str> {
+    static REGISTRY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(?:jsr|npm):/?(@?[^@]+)(?:@[^/]*)?").expect("a valid pattern"));
+    static STANDARD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^https://deno\.land/std(?:@[^/]*)?/(.*?)(?:/mod)?\.ts$").expect("a valid pattern")
+    });
+    if specifier.starts_with("https:") {
+        STANDARD.replace(specifier, "@std/$1")
+    } else {
+        REGISTRY.replace(specifier, "$1")
+    }
 }
 
 pub fn read(layout: &Layout) -> Box<dyn Project> {
@@ -114,7 +132,7 @@ impl NodeProject {
     }
 
     fn target(&self, from: &Path, specifier: &str) -> ImportTarget {
-        let library = || ImportTarget::Library(sym(specifier));
+        let library = || ImportTarget::Library(sym(&library_name(specifier)));
         // With a query such as `?raw` or `?worker`, a bundler imports something other than the module.
         if specifier.contains('?') {
             return library();

@@ -90,19 +90,16 @@ impl TestRenderer<'_> {
         }
         let start = match (subject.is_async, &expected_outcome) {
             (true, ExpectedOutcome::Throws(_)) => format!("await {expect}({call}).rejects"),
+            // After `resolves`, `toThrow` would call the function that the promise resolves to, so that is dropped.
+            (true, ExpectedOutcome::Succeeds) if matches!(subject.results[..], [PlanType::Function { .. }]) => {
+                format!("await {expect}({call}.then(() => undefined)).resolves")
+            }
             (true, _) => format!("await {expect}({call}).resolves"),
             (false, ExpectedOutcome::Throws(_) | ExpectedOutcome::Succeeds) => format!("{expect}(() => {call})"),
             (false, _) => format!("{expect}({call})"),
         };
         let matcher = match expected_outcome {
             ExpectedOutcome::Throws(class) => format!("toThrow({})", class.unwrap_or_default()),
-            // After `resolves`, `toThrow` would call the function that the promise resolves to, so only its type is
-            // checked.
-            ExpectedOutcome::Succeeds
-                if subject.is_async && matches!(subject.results[..], [PlanType::Function { .. }]) =>
-            {
-                format!("toBeInstanceOf({})", self.terms.imports.global("Function"))
-            }
             ExpectedOutcome::Succeeds => "not.toThrow()".into(),
             ExpectedOutcome::Is(value) if value == "null" => "toBeNull()".into(),
             ExpectedOutcome::Is(value) if value == "undefined" => "toBeUndefined()".into(),

@@ -46,3 +46,24 @@ pub fn is_global(name: &str) -> bool {
     let mut platforms = GLOBALS.entries().filter(|(platform, _)| !NO_TEST_PLATFORMS.contains(platform));
     OTHERS.contains(&name) || name.starts_with("__") || platforms.any(|(_, names)| names.contains_key(name))
 }
+
+/// The globals and modules that work only on the values which they are given.
+const SELF_CONTAINED: &str = "Array ArrayBuffer BigInt Boolean Buffer DataView Date Infinity Intl JSON Map Math NaN Number \
+    Object Promise Proxy Reflect RegExp Set String Symbol WeakMap WeakSet Uint8Array Float32Array URL URLSearchParams \
+    TextDecoder TextEncoder AbortController Blob File FormData Headers Request Response atob btoa console crypto \
+    performance decodeURI decodeURIComponent encodeURI encodeURIComponent isFinite isNaN parseFloat parseInt \
+    structuredClone queueMicrotask setTimeout clearTimeout setInterval clearInterval undefined arguments \
+    node:assert node:assert/strict node:buffer node:crypto node:events node:path node:url node:util chai sinon \
+    describe it test expect jest vi jasmine beforeEach afterEach beforeAll afterAll before after context fail \
+    vitest @jest/globals node:test bun:test mocha react react/jsx-runtime @testing-library/react @testing-library/dom \
+    @testing-library/user-event @testing-library/jest-dom <jsx> zod";
+
+/// The members of those that load a module or read a file.
+const OUTWARD: &[&str] = &["requireActual", "importActual", "isolateModules", "Snapshot", "inject", "lazy"];
+
+pub fn is_self_contained(path: &str) -> bool {
+    let root = path.split(['.', '(']).next().unwrap_or(path);
+    let is_error_class = root.ends_with("Error") && is_global(root);
+    (SELF_CONTAINED.split(' ').any(|known| known == root) || is_error_class || path.starts_with("process.env"))
+        && !OUTWARD.iter().any(|member| path.contains(member))
+}

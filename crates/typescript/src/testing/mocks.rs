@@ -17,6 +17,7 @@ pub fn stubbing(name: &str, path: &str) -> Option<Stubbing> {
         "restore" | "restoreAll" | "reset" if is_sinon || is_node => Stubbing::Restores,
         "fn" if is_jest || is_node => Stubbing::Makes,
         "createSpy" if is_from(&["jasmine."]) => Stubbing::Makes,
+        "stubGlobal" if is_jest => Stubbing::ReplacesGlobal,
         "mocked" if is_jest => Stubbing::Retypes,
         "spyOn" if is_jest || path == "spyOn" => Stubbing::Replaces,
         "method" if is_node => Stubbing::Replaces,

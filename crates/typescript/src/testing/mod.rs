@@ -5,7 +5,7 @@ mod environment;
 mod mocks;
 mod runners;
 
-use lacuna_language::testing::{FixtureInjection, Testing, UndeclaredGlobals};
+use lacuna_language::testing::{Check, FixtureInjection, Promises, Testing, UndeclaredGlobals};
 
 pub static TESTING: Testing = Testing {
     declaration: runners::declaration,
@@ -13,13 +13,34 @@ pub static TESTING: Testing = Testing {
     annotation: |_| None,
     fixes_order: |path| path.contains("describe.serial"),
     convention: |_| None,
+    passed_over: |_, _| None,
     meaning: assertions::meaning,
-    matcher: |_| None,
+    matcher: assertions::matcher,
     rows: runners::rows,
     equality_functions: &["equals", "isEqual", "isDeepStrictEqual"],
+    predicate: |name| match name {
+        "isArray" | "isBuffer" => Some(Check::OfType),
+        "hasOwnProperty" => Some(Check::Present),
+        _ => None,
+    },
+    lengths: &["length", "size"],
+    is_self_contained: environment::is_self_contained,
+    markup_libraries: &["react", "@testing-library/react"],
+    is_observer: |path| {
+        ["@testing-library/", "supertest", "document.", "@vue/test-utils"].iter().any(|start| path.starts_with(start))
+            || (path.contains("playwright") && [".locator", ".getBy", ".request."].iter().any(|it| path.contains(it)))
+    },
+    returned: |_| None,
+    promises: Promises {
+        continuations: &["then", "catch", "finally"],
+        failure_handler: "catch",
+        combinators: &["Promise.all", "Promise.allSettled", "Promise.any", "Promise.race", "Promise.resolve"],
+        dropping_visitors: &["forEach"],
+        command_queues: &["cy", "Cypress", "browser", "$q", "$rootScope", "$scope"],
+    },
     difference_functions: &[],
     handles: &["node:test.TestContext", "ava.ExecutionContext", "vitest.TestContext", "vitest.ExpectStatic"],
-    compile_time_checks: &["@ts-expect-error", " satisfies "],
+    compile_time_checks: &["@ts-expect-error", " satisfies ", "expectTypeOf", "assertType", "expectType"],
     failure_types: &["any", "unknown"],
     stubbing: mocks::stubbing,
     ambient: environment::ambient,
@@ -62,6 +83,8 @@ const RUNNERS: &[&str] = &[
     "@rstest/core",
     "@std/testing/bdd",
     "Deno",
+    "qunit",
+    "QUnit",
 ];
 
 /// Splits a library path into steps without the runner's module, so that `vitest.it.skip` equals the global `it.skip`.

@@ -6,6 +6,7 @@ pub fn is_modifier(step: &str) -> bool {
     matches!(
         step,
         "skip"
+            | "ignore"
             | "only"
             | "todo"
             | "fixme"
@@ -29,7 +30,15 @@ pub fn is_modifier(step: &str) -> bool {
 }
 
 pub fn declaration(path: &str) -> Option<(Part, Mode)> {
-    let steps = super::steps(path);
+    let mut steps = super::steps(path);
+    // QUnit calls a suite a module.
+    if path.starts_with("qunit.") || path.starts_with("QUnit.") {
+        steps[0] = match steps[0] {
+            "module" => "describe",
+            "module(callback)" => "describe(callback)",
+            other => other,
+        };
+    }
     // A subtest is declared on the context that its parent test receives.
     let start = steps.iter().rposition(|step| step.ends_with("(callback)")).map_or(0, |context| context + 1);
     if start > 0 {
@@ -38,7 +47,7 @@ pub fn declaration(path: &str) -> Option<(Part, Mode)> {
     let (mut declared, mut mode) = part(steps.get(start)?)?;
     for &step in &steps[start + 1..] {
         match step {
-            "skip" | "fixme" => mode = Mode::Skipped,
+            "skip" | "fixme" | "ignore" => mode = Mode::Skipped,
             "only" => mode = Mode::Focused,
             "todo" => mode = Mode::Todo,
             "failing" | "fails" | "fail" => mode = Mode::ExpectsFailure,

@@ -2,8 +2,9 @@
 
 use lacuna_ir::Severity;
 use lacuna_language::testing::{Check, Mode};
-use lacuna_semantic::test_model::{Effect, TestCase};
+use lacuna_semantic::test_model::{self, Claim, Effect, TestCase};
 
+use super::no_assertion::is_checked_by_compiler;
 use crate::rules::{Context, Report, Rule};
 
 pub const RULE: Rule =
@@ -11,17 +12,14 @@ pub const RULE: Rule =
 
 fn check(context: &Context) -> Vec<Report> {
     let only_checks_presence = |test: &&TestCase| {
-        let assertions = context.assertions.of(context.file.at(test.body));
-        let checks = || {
-            assertions
-                .iter()
-                .filter(|assertion| assertion.effect != Effect::Counts)
-                .flat_map(|assertion| &assertion.claims)
-        };
+        let assertions = context.assertions_of(test);
+        let claims = || assertions.iter().filter(|it| it.effect != Effect::Counts).flat_map(|it| &it.claims);
+        let is_existence = |claim: &Claim| test_model::is_existence(context.resolver, claim);
         test.mode != Mode::ExpectsFailure
-            && checks().any(|claim| claim.check == Check::Present)
-            && checks().all(|claim| matches!(claim.check, Check::Present | Check::Succeeds))
+            && claims().any(is_existence)
+            && claims().all(|claim| claim.check == Check::Succeeds || is_existence(claim))
             && !context.may_call_asserting_helper(test)
+            && !is_checked_by_compiler(context, test)
     };
     let message = "This test only checks that something is there, so a wrong value passes too. Compare it with the value that you expect.";
     context.leaf_tests().filter(only_checks_presence).map(|test| context.at_name(test, message)).collect()

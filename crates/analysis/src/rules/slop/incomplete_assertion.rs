@@ -1,8 +1,9 @@
 //! Reports an assertion that never takes effect, such as `expect(total)` with no matcher.
 
 use itertools::Itertools;
-use lacuna_ir::Severity;
-use lacuna_semantic::test_model::{Assertion, Effect};
+use lacuna_ir::{FuncId, Node, NodeId, Parent, Severity};
+use lacuna_language::testing::Meaning;
+use lacuna_semantic::test_model::{self, Assertion, Effect, TestCase};
 
 use crate::rules::{Context, Report, Rule};
 
@@ -27,9 +28,66 @@ fn check(context: &Context) -> Vec<Report> {
             Effect::NeverCollected => {
                 "This soft assertion is never collected, so it cannot fail. Call `assertAll()` at the end."
             }
+            Effect::NotRun => {
+                "This check is built, but nothing runs it or looks at its result. Add the step that does."
+            }
+            Effect::Complete if runs_after_test(context, assertion.at.id) => {
+                "This assertion is in the callback of a promise that nothing waits for. Await or return the promise."
+            }
             _ => return None,
         };
         Some(context.at_node(assertion.at.id, &context.symbol_around(assertion.at.id), message))
     };
     written.unique_by(|assertion| assertion.at).filter_map(report).collect()
+}
+
+/// Whether an assertion is in an asynchronous callback that its test does not wait for.
+fn runs_after_test(context: &Context, assertion: NodeId) -> bool {
+    let code = context.code;
+    let promises = &test_model::testing(context.resolver, context.file).promises;
+    let Some(test) = context.test_around(assertion).filter(|_| !promises.continuations.is_empty()) else {
+        return false;
+    };
+    let callbacks = code.scopes(Parent::Function(code.owner(assertion))).map_while(|scope| match scope {
+        Parent::Function(function) if function != test.body => Some(function),
+        _ => None,
+    });
+    let is_abandoned = |callback: FuncId| {
+        test_model::passed_to(code, callback).is_some_and(|(call, method)| {
+            let waits_first = || {
+                let mut nodes = code[callback].body.into_iter().flat_map(|body| code.descendants(body));
+                nodes.any(|it| {
+                    matches!(code[it], Node::Await(_)) && context.spans[it].start < context.spans[assertion].end
+                })
+            };
+            (promises.continuations.contains(&method.as_str())
+                && test_model::is_floating(context.resolver, context.file.at(call)))
+                || (promises.dropping_visitors.contains(&method.as_str()) && waits_first())
+        })
+    };
+    let is_queued =
+        |node: &Node| matches!(node, Node::Name { name, .. } if promises.command_queues.contains(&name.as_str()));
+    // Any other kind of callback may belong to a promise that the test builds, which waits for it in its own way.
+    let is_continuation = |&callback: &FuncId| {
+        test_model::passed_to(code, callback)
+            .is_some_and(|(_, method)| promises.continuations.contains(&method.as_str()))
+    };
+    let mut from_outside = callbacks.collect_vec().into_iter().rev().take_while_inclusive(is_continuation);
+    from_outside.any(is_abandoned) && !waits_otherwise(context, test) && !code.nodes.iter().any(is_queued)
+}
+
+/// Whether a test ends only when a callback says so, or fails unless all its assertions have run.
+fn waits_otherwise(context: &Context, test: &TestCase) -> bool {
+    let code = context.code;
+    let is_passed_on =
+        |used: NodeId| code.parent(used).is_some_and(|outer| !matches!(code[outer], Node::Member { .. }));
+    let takes_callback = code[test.body].params.iter().any(|&param| code.uses(param).any(is_passed_on));
+    let ends_itself = |node: NodeId| {
+        let name = code.callee(node).and_then(|callee| code[callee].last_name());
+        name.is_some_and(|name| name == "end")
+            && matches!(test_model::meaning(context.resolver, context.file.at(node)), Some(Meaning::Harmless))
+    };
+    takes_callback
+        || context.nodes_of(test.body).any(ends_itself)
+        || context.assertions_of(test).iter().any(|assertion| assertion.effect == Effect::Counts)
 }

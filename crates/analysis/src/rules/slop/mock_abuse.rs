@@ -11,6 +11,7 @@ use lacuna_language::testing::{Check, Meaning};
 use lacuna_semantic::resolve::{Callee, Symbol};
 use lacuna_semantic::test_model::{self, Answer, Assertion, Claim, Effect, Place, Stub, TestCase};
 
+use super::fakes;
 use crate::rules::{Context, Report, Rule};
 
 pub const RULE: Rule =
@@ -85,6 +86,10 @@ impl MockCheck<'_, '_> {
     /// The stubbed values that a call may return. Returns `None` unless the call is on a mock and runs no real code.
     fn answers(&self, call: NodeId) -> Option<Vec<Answer>> {
         let context = self.context;
+        if let Some(answer) = fakes::configured_answer(context, call) {
+            let is_fixed = answer.value.is_some_and(|value| self.is_independent_of_production(value, 0));
+            return is_fixed.then(|| vec![answer]);
+        }
         let place = context.stubs().called(call)?;
         let is_earlier = |stub: &&Stub| {
             context.runs_for(stub.at, self.test)
@@ -203,6 +208,7 @@ impl MockCheck<'_, '_> {
                 && !is_in_stubbing
                 && !is_library
                 && !is_accessor
+                && !fakes::stays_in_test_code(context, call)
                 && context.stubs().role(call).is_none()
                 && !self.is_independent_of_production(call, 0)
         };

@@ -1,10 +1,15 @@
 //! The slop rules, which run on test code and report tests that check too little, are unreliable or never run.
 //!
-//! The modules `ambient`, `shapes` and `switches` are helpers that several rules share.
+//! A module without a page beside it, such as `shapes`, is no rule but a helper of some.
 
+mod accessor_only;
 mod ambient;
+mod conditional_assertion;
 mod copy_paste;
+mod dependencies;
+mod duplicate_test;
 mod existence_only;
+mod fakes;
 mod focused_test;
 mod happy_path_only;
 mod implementation_mirroring;
@@ -12,6 +17,7 @@ mod incomplete_assertion;
 mod mock_abuse;
 mod never_run;
 mod no_assertion;
+mod no_production_code;
 mod nondeterminism;
 mod over_mocked;
 mod shapes;
@@ -24,12 +30,16 @@ mod tautology;
 mod undefined_variable;
 mod unfinished_test;
 mod vague_name;
+mod written_values;
 
 use super::Rule;
 
 /// All slop rules, in alphabetical order.
 pub const RULES: &[Rule] = &[
+    accessor_only::RULE,
+    conditional_assertion::RULE,
     copy_paste::RULE,
+    duplicate_test::RULE,
     existence_only::RULE,
     focused_test::RULE,
     happy_path_only::RULE,
@@ -38,6 +48,7 @@ pub const RULES: &[Rule] = &[
     mock_abuse::RULE,
     never_run::RULE,
     no_assertion::RULE,
+    no_production_code::RULE,
     nondeterminism::RULE,
     over_mocked::RULE,
     shared_state::RULE,

@@ -1,7 +1,11 @@
 //! Reports a function that looks like a test but that its runner will not discover.
 
-use lacuna_ir::{FileId, FuncId, Parent, Role, Severity, TypeKey};
-use lacuna_semantic::test_model::{Defect, Effect};
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use lacuna_ir::{FileId, FuncId, Modifiers, Node, Parent, Role, Severity, Sym, TypeKey, TypeKind, TypeRef, VarId};
+use lacuna_language::testing::TestClass;
+use lacuna_semantic::test_model::{self, Defect, Effect, TestCase};
 
 use crate::rules::{Context, Report, Rule};
 
@@ -16,6 +20,8 @@ fn check(context: &Context) -> Vec<Report> {
             Defect::Static => "it is static. Remove `static`",
             Defect::NotNested => "its inner class is not marked. Add `@Nested` to the class",
             Defect::ReturnsValue => "it returns a value. Make it `void`",
+            Defect::EndsInValue => "it returns the value of its last expression. Declare its result as `Unit`",
+            Defect::TakesParameter => "its suite cannot call a method with parameters. Remove them",
         };
         Some(context.at_name(test, format!("`{}` never runs, as {advice}.", code[test.body].name)))
     });
@@ -28,7 +34,61 @@ fn check(context: &Context) -> Vec<Report> {
             };
             Report::new(context.spans[function].name, name.as_str(), format!("`{name}` never runs, as {advice}."))
         });
-    defective.chain(lost).collect()
+    defective.chain(lost).chain(in_passed_over_classes(context)).collect()
+}
+
+/// Reports the tests of each class or suite that the build does not run.
+fn in_passed_over_classes(context: &Context) -> Vec<Report> {
+    let code = context.code;
+    let outermost_class = |test: &TestCase| {
+        let around = code.scopes(code[test.body].parent).filter_map(Parent::as_type).last();
+        around.map(|class| context.file.at(class)).or_else(|| context.resolver.owner(context.file.at(test.body)))
+    };
+    let tests = context.live_tests().filter(|test| test.call.is_none());
+    let by_class = tests.filter_map(|test| Some((outermost_class(test)?, test))).into_group_map();
+    let mut reports = Vec::new();
+    for (class, tests) in by_class {
+        let reasons = tests.iter().map(|test| runner_annotation(context, test)).unique();
+        let reasons: HashMap<_, _> =
+            reasons.filter_map(|marker| Some((marker, why_passed_over(context, class, marker)?))).collect();
+        reports.extend(tests.iter().filter_map(|test| {
+            let reason = reasons.get(&runner_annotation(context, test))?;
+            Some(context.at_name(test, format!("`{}` never runs, as {reason}.", code[test.body].name)))
+        }));
+    }
+    reports
+}
+
+/// The library path of the annotation that makes a function a test, or an empty path if it is one by convention.
+fn runner_annotation(context: &Context, test: &TestCase) -> Sym {
+    test_model::test_annotation(context.resolver, context.file.at(test.body)).unwrap_or_default()
+}
+
+fn why_passed_over(context: &Context, class: TypeKey, annotation: Sym) -> Option<String> {
+    let program = context.resolver.program;
+    let declaration = &context.resolver[class];
+    let test_class =
+        TestClass { path: &program.source(class.file).path, name: &declaration.name, annotation: &annotation };
+    let reason = (test_model::testing(context.resolver, context.file).passed_over)(program.layout(), &test_class)?;
+    // A class that other code names may be run through that code: a subclass, a suite, or Go's `suite.Run`.
+    let is_its_name = |ty: &TypeRef| ty.last_name() == Some(declaration.name);
+    let names_it = |file: FileId| {
+        let code = program.code(file);
+        let is_receiver = |var: VarId| code.functions.iter().any(|function| function.receiver == Some(var));
+        code.nodes.iter().any(|node| match node {
+            Node::Type(ty) => is_its_name(ty),
+            other => other.last_name() == Some(declaration.name),
+        }) || code.types.iter().flat_map(|ty| &ty.supertypes).any(is_its_name)
+            || (0..)
+                .map(VarId)
+                .zip(&code.vars)
+                .any(|(id, var)| var.ty.as_ref().is_some_and(is_its_name) && !is_receiver(id))
+    };
+    let mut users = context.index.users(class.file).chain([class.file]);
+    (!declaration.modifiers.contains(Modifiers::ABSTRACT)
+        && declaration.kind != TypeKind::Interface
+        && !users.any(names_it))
+    .then_some(reason)
 }
 
 /// Whether a function that looks like a test was meant as one. A helper can look the same, so a function whose name is

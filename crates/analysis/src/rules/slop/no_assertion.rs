@@ -42,7 +42,7 @@ fn is_checked_from_outside(context: &Context, test: &TestCase) -> bool {
 
 /// Whether this is a test of types, which fails by not compiling. Such a test uses a compile-time check, declares a
 /// type alias, or annotates a variable that it never uses.
-fn is_checked_by_compiler(context: &Context, test: &TestCase) -> bool {
+pub fn is_checked_by_compiler(context: &Context, test: &TestCase) -> bool {
     let code = context.code;
     let inside = Parent::Function(test.body);
     let text = context.text(context.spans[test.body].whole);

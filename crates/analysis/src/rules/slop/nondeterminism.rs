@@ -1,5 +1,6 @@
 //! Reports an equality assertion that depends on the wall clock or on a random value.
 
+use itertools::Itertools;
 use lacuna_ir::{Literal, Node, NodeId, Parent, Severity, UnaryOp};
 use lacuna_language::testing::{Ambient, Check, Meaning};
 use lacuna_semantic::resolve::Callee;
@@ -30,6 +31,9 @@ const DETERMINISTIC_MEMBERS: &[&str] = &[
 /// Words in the names of assertions that allow a margin.
 const TOLERANCE_WORDS: &[&str] = &["CloseTo", "closeTo", "InDelta", "InEpsilon"];
 
+/// How many production calls a value is followed through.
+const MAX_CALLS: usize = 4;
+
 fn check(context: &Context) -> Vec<Report> {
     let sources =
         ambient::calls(context, |kind| matches!(kind, Ambient::Clock | Ambient::RandomNumber | Ambient::RandomId));
@@ -42,7 +46,7 @@ fn check(context: &Context) -> Vec<Report> {
     let report = |(source, kind): (NodeId, Ambient)| {
         let mut flow = ValueFlow { context, carriers: FxHashSet::default(), inputs: Vec::new() };
         flow.follow(source);
-        let decides = claims.iter().any(|claim| flow.decides(claim, source, kind));
+        let decides = claims.iter().any(|claim| flow.decides(claim, kind));
         let (what, advice) = match kind {
             Ambient::Clock => ("the wall clock", "Give the code a fixed time"),
             _ => ("chance", "Use a fixed value or a seed"),
@@ -95,7 +99,8 @@ impl ValueFlow<'_, '_> {
             &Node::Call { callee, .. } | &Node::New { class: callee, .. } => {
                 return self.follow_call(parent, callee, node);
             }
-            Node::Return(_) | Node::Index { .. } | Node::Each { .. } | Node::If { .. } => {
+            // `Other` is, for example, a send on a channel.
+            Node::Return(_) | Node::Index { .. } | Node::Each { .. } | Node::If { .. } | Node::Other(_) => {
                 return self.inputs.push(parent);
             }
             _ => return self.follow(parent),
@@ -123,7 +128,9 @@ impl ValueFlow<'_, '_> {
         let is_unused = self.is_result_unused(call);
         let is_deterministic =
             code[callee].last_name().is_some_and(|name| DETERMINISTIC_MEMBERS.contains(&name.as_str()));
-        if is_deterministic || (is_unused && matches!(meaning, Some(Meaning::Asserts(..)))) {
+        let is_operand =
+            meaning.is_some_and(|it| it.starts_chain() || (is_unused && matches!(it, Meaning::Asserts(..))));
+        if is_deterministic || is_operand {
             return;
         }
         if part == callee {
@@ -158,33 +165,40 @@ impl ValueFlow<'_, '_> {
         outer.is_some_and(|outer| test_model::meaning(self.context.resolver, outer).is_some())
     }
 
-    /// Whether the tracked value decides if a claim holds. `source` is the call that produced the value, and `kind`
-    /// says whether that call reads the clock or is random.
-    fn decides(&self, claim: &Claim, source: NodeId, kind: Ambient) -> bool {
+    /// Whether the tracked value decides if a claim holds. `kind` says whether the value is a time or is random.
+    fn decides(&self, claim: &Claim, kind: Ambient) -> bool {
         let Some((a, b)) = claim.actual.zip(claim.expected) else { return false };
         [(a.id, b.id), (b.id, a.id)].into_iter().any(|(side, other)| match self.inputs[..] {
             _ if self.carriers.contains(&other) => false,
             [] => self.carriers.contains(&side) && !matches!(self.context.code[other], Node::Literal(Literal::Bool(_))),
-            [call] => {
-                self.context.variables.source(side) == call && self.expects_fixed_result(call, other, source, kind)
-            }
+            [call] => self.is_computed_from(side, call, MAX_CALLS) && is_fixed_result(self.context, other, kind),
             _ => false,
         })
     }
 
-    /// Whether the test expects a fixed literal from a production call whose only argument is the tracked value. Most
-    /// results do not depend on a random id or on how long ago something was, so those cases are not reported.
-    fn expects_fixed_result(&self, call: NodeId, expected: NodeId, source: NodeId, kind: Ambient) -> bool {
+    /// Whether production code computes a value from literals and from `input`, the call that takes the tracked value.
+    fn is_computed_from(&self, value: NodeId, input: NodeId, calls: usize) -> bool {
         let context = self.context;
-        let code = self.context.code;
-        let &[argument] = code.arguments(call) else { return false };
-        match (kind, &code[context.variables.source(expected)]) {
-            _ if context.production_callee(call).is_none() => false,
-            (Ambient::RandomNumber, Node::Literal(Literal::Int { .. } | Literal::Float { .. })) => true,
-            (Ambient::Clock, Node::Literal(Literal::Text(text))) => {
-                context.variables.source(argument) == source && text.chars().filter(char::is_ascii_digit).count() >= 4
-            }
-            _ => false,
+        let call = context.variables.source(value);
+        let is_varying =
+            |&&argument: &&NodeId| !matches!(context.code[context.variables.source(argument)], Node::Literal(_));
+        let Ok(&argument) = context.code.arguments(call).iter().filter(is_varying).exactly_one() else { return false };
+        context.production_callee(call).is_some()
+            && (call == input || (calls > 0 && self.is_computed_from(argument, input, calls - 1)))
+    }
+}
+
+/// Whether an expected value cannot be right for every draw or on every day. Most results do not depend on a random id
+/// or on how long ago something was, so only a number counts for a random number, and only a year for the clock.
+fn is_fixed_result(context: &Context, expected: NodeId, kind: Ambient) -> bool {
+    let is_year = |number: i64| (1990..2100).contains(&number);
+    match (kind, &context.code[context.variables.source(expected)]) {
+        (Ambient::RandomNumber, Node::Literal(Literal::Int { .. } | Literal::Float { .. })) => true,
+        (Ambient::Clock, &Node::Literal(Literal::Int { value, .. })) => is_year(value) && value % 100 != 0,
+        (Ambient::Clock, Node::Literal(Literal::Text(text))) => {
+            let numbers = text.split(|letter: char| !letter.is_ascii_digit());
+            numbers.filter_map(|digits| digits.get(..4)?.parse().ok()).any(is_year)
         }
+        _ => false,
     }
 }

@@ -1,8 +1,8 @@
-//! Reports a test that stubs many return values and makes fewer checks than it has stubs.
+//! Reports a test that stubs many return values, makes fewer checks than it has stubs, and compares nothing exactly.
 
-use lacuna_ir::{Node, Severity};
-use lacuna_language::testing::Hook;
-use lacuna_semantic::test_model::{Answer, Effect, TestCase};
+use lacuna_ir::{Node, NodeId, Severity};
+use lacuna_language::testing::{Check, Hook, Mode};
+use lacuna_semantic::test_model::{self, Answer, Assertion, Claim, Effect, TestCase};
 
 use crate::rules::{Context, Report, Rule};
 
@@ -31,13 +31,35 @@ fn check(context: &Context) -> Vec<Report> {
         }
         let checkers = context.hooks(test, Hook::AfterEach).into_iter().chain([context.file.at(test.body)]);
         let assertions = checkers.flat_map(|function| context.assertions.of(function).to_vec());
-        let counted = assertions.filter(|assertion| assertion.effect != Effect::Counts);
-        let checks: usize = counted.map(|assertion| assertion.claims.len()).sum();
-        let noun = if checks == 1 { "thing" } else { "things" };
+        let counted: Vec<_> = assertions.filter(|assertion| assertion.effect != Effect::Counts).collect();
+        let checks: usize = counted.iter().map(|assertion| assertion.claims.len()).sum();
+        let is_vague = counted.iter().all(|it| it.claims.iter().all(|claim| !may_be_exact(context, it, claim)));
         let message = format!(
-            "This test sets {answers} stub answers and checks {checks} {noun}. Use real collaborators, or check more."
+            "This test sets {answers} stub answers, and compares no result, state or argument exactly. Check what the stubs lead to."
         );
-        (answers > checks).then(|| context.at_name(test, message))
+        (answers > checks && is_vague && test.mode != Mode::ExpectsFailure).then(|| context.at_name(test, message))
     };
     context.leaf_tests().filter_map(report).collect()
+}
+
+/// Whether a claim may pin a result, a state or an argument. An expected error is a result.
+fn may_be_exact(context: &Context, assertion: &Assertion, claim: &Claim) -> bool {
+    match claim.check {
+        Check::Called => {
+            let code = context.resolver.code(assertion.at.file);
+            // MockK's verified call is inside a lambda, and the claim is about its callee.
+            let in_lambda = claim.actual.filter(|it| code.is_callee(it.id)).and_then(|callee| code.parent(callee.id));
+            let call = in_lambda.unwrap_or(assertion.at.id);
+            let name = code.callee(call).and_then(|callee| code[callee].last_name()).unwrap_or_default();
+            let is_wildcard = |&argument: &NodeId| {
+                let text = context.resolver.program.text(assertion.at.to(argument)).to_lowercase();
+                text.split(['(', '<'])
+                    .next()
+                    .is_some_and(|name| name.rsplit('.').next().is_some_and(|it| it.starts_with("any")))
+            };
+            !name.contains("Times") && !name.contains("NumberOf") && !code.arguments(call).iter().all(is_wildcard)
+        }
+        Check::Different | Check::Succeeds => false,
+        _ => !test_model::is_existence(context.resolver, claim),
+    }
 }

@@ -1,6 +1,8 @@
-//! Reports a `try` that keeps a test green: it catches a failed assertion, or all checks are in its `catch`.
+//! Reports a `try` or a promise's `catch` that keeps a test green: it catches a failed assertion, or it checks an error
+//! and nothing fails the test if there is none.
 
 use itertools::Itertools;
+use lacuna_ir::text::Span;
 use lacuna_ir::{Binding, Node, NodeId, NodeKey, Origin, Severity, TypeRef, VarId};
 use lacuna_language::testing::{Check, Meaning, Mode};
 use lacuna_semantic::test_model::{self, Assertion, Claim, Effect, TestCase};
@@ -13,51 +15,84 @@ pub const RULE: Rule =
 fn check(context: &Context) -> Vec<Report> {
     let mut reports = Vec::new();
     for test in context.leaf_tests().filter(|test| test.mode != Mode::ExpectsFailure) {
+        let assertions = context.assertions_of(test);
+        if assertions.iter().any(|assertion| assertion.effect == Effect::Counts) {
+            continue;
+        }
         for node in context.nodes_of(test.body) {
-            let Node::Try { body, handlers } = &context.code[node] else { continue };
-            let assertions = context.assertions.of(context.file.at(test.body));
-            let is_catch = |&handler: &NodeId| matches!(context.code[handler], Node::Catch { .. });
-            let catches = handlers.iter().copied().filter(is_catch).collect();
-            let statement = TryStatement { context, test, body: *body, catches, assertions: &assertions };
-            let message = if assertions.iter().any(|assertion| assertion.effect == Effect::Counts) {
-                continue;
-            } else if statement.swallows_assertion() {
-                "This `catch` also takes a failed assertion, so the test stays green. Remove the `try`, or assert that the call throws."
-            } else if statement.only_checks_if_thrown() {
-                "If nothing is thrown, this test checks nothing and passes. Assert that the call throws."
+            let Some((at, body, handlers)) = parts(context, node) else { continue };
+            let attempt = Attempt { context, test, whole: node, body, handlers, assertions: &assertions };
+            let message = if attempt.swallows_assertion() {
+                "This `catch` also takes a failed assertion, so the test stays green. Remove it, or assert that the call throws."
+            } else if attempt.only_checks_if_thrown() {
+                "If nothing is thrown, the checks of the error do not run and the test passes. Assert that the call throws."
             } else {
                 continue;
             };
-            reports.push(context.at_node(node, &test.name, message));
+            reports.push(context.at_span(at, &test.name, message));
         }
     }
     reports
 }
 
-/// One `try` in a test.
-struct TryStatement<'c, 'a> {
+/// A `catch` clause, or the callback of a promise's `catch`.
+#[derive(Clone, Copy)]
+struct Handler {
+    error: Option<VarId>,
+    body: NodeId,
+}
+
+/// The place to mark, the guarded code and the handlers of a `try` or of a `promise.catch(…)`.
+fn parts(context: &Context, node: NodeId) -> Option<(Span, NodeId, Vec<Handler>)> {
+    let code = context.code;
+    match &code[node] {
+        Node::Try { body, handlers } => {
+            let handlers = handlers.iter().filter_map(|&handler| match code[handler] {
+                Node::Catch { var, body } => Some(Handler { error: var, body }),
+                _ => None,
+            });
+            Some((context.spans[node], *body, handlers.collect()))
+        }
+        Node::Call { callee, args } => {
+            let (&Node::Member { object, name }, &[callback]) = (&code[*callee], &args[..]) else { return None };
+            let Node::Function(callback) = code[callback] else { return None };
+            let handler = Handler { error: code[callback].params.first().copied(), body: code[callback].body? };
+            let start = context.spans[*callee].end.saturating_sub(name.len() as u32 + 1);
+            let is_handler = name == test_model::testing(context.resolver, context.file).promises.failure_handler;
+            // An assertion in a chain that nothing waits for is incomplete, which is another rule's finding.
+            (is_handler && !test_model::is_floating(context.resolver, context.file.at(node)))
+                .then(|| (Span { start, ..context.spans[node] }, object, vec![handler]))
+        }
+        _ => None,
+    }
+}
+
+/// Code in a test whose errors are caught.
+struct Attempt<'c, 'a> {
     context: &'c Context<'a>,
     test: &'c TestCase,
+    /// The `try`, or the call of `catch`.
+    whole: NodeId,
     body: NodeId,
-    catches: Vec<NodeId>,
-    /// All assertions of the test, inside the `try` or not.
+    handlers: Vec<Handler>,
+    /// All assertions of the test, inside the attempt or not.
     assertions: &'c [Assertion],
 }
 
-impl TryStatement<'_, '_> {
+impl Attempt<'_, '_> {
     fn assertions_in(&self, block: NodeId) -> impl Iterator<Item = &Assertion> {
-        let spans = self.context.spans;
-        self.assertions.iter().filter(move |assertion| {
-            let at = spans[assertion.through.unwrap_or(assertion.at).id];
-            spans[block].start <= at.start && at.end <= spans[block].end
-        })
+        self.assertions.iter().filter(move |assertion| self.context.is_within(assertion.written_at(), block))
+    }
+
+    fn is_promise(&self) -> bool {
+        matches!(self.context.code[self.whole], Node::Call { .. })
     }
 
     /// Whether the `try` body has an assertion whose failure a `catch` would discard.
     fn swallows_assertion(&self) -> bool {
         let code = self.context.code;
         let throws_here = |assertion: &&Assertion| {
-            let at = assertion.through.unwrap_or(assertion.at).id;
+            let at = assertion.written_at();
             // A `throw` as the first statement sets up an error on purpose, and is not a check.
             let is_deliberate_throw =
                 matches!(code[at], Node::Throw(_)) && matches!(&code[self.body], Node::Block(all) if all[0] == at);
@@ -67,76 +102,73 @@ impl TryStatement<'_, '_> {
             });
             matches!(assertion.effect, Effect::Complete | Effect::Unconditional)
                 && !matches!(test_model::meaning(self.context.resolver, assertion.at), Some(Meaning::AssertsSoftly(..)))
-                && nearest_try == Some(self.body)
+                && nearest_try.map_or(self.is_promise(), |body| body == self.body)
                 && !is_deliberate_throw
         };
         let Some(last) = self.assertions_in(self.body).filter(throws_here).last() else { return false };
         // An assignment, return or jump after the assertion lets later code know that the assertion passed, as in a
         // retry loop. The failure is then not lost.
-        let after = self.context.spans[last.through.unwrap_or(last.at).id].end;
+        let after = self.context.spans[last.written_at()].end;
         let notes_success = code.descendants(self.body).any(|node| {
             self.context.spans[node].start >= after
                 && matches!(code[node], Node::Return(_) | Node::Jump(_) | Node::Assign { .. })
         });
-        let handler = self.catches.iter().find(|&&handler| self.catches_assertion_errors(handler));
+        let handler = self.handlers.iter().find(|&&handler| self.catches_assertion_errors(handler));
         !notes_success && handler.is_some_and(|&handler| self.lets_pass(handler))
     }
 
     /// Whether a `catch` accepts the type of error that a failed assertion throws.
-    fn catches_assertion_errors(&self, handler: NodeId) -> bool {
+    fn catches_assertion_errors(&self, handler: Handler) -> bool {
         let code = self.context.code;
         let names = test_model::testing(self.context.resolver, self.context.file).failure_types;
         let is_failure_type = |ty: &TypeRef| ty.last_name().is_some_and(|name| names.contains(&name.as_str()));
-        match self.caught(handler).and_then(|var| code[var].ty.as_ref()) {
+        match handler.error.and_then(|var| code[var].ty.as_ref()) {
             Some(TypeRef::Union(types)) => types.iter().any(is_failure_type),
             ty => ty.is_none_or(is_failure_type),
         }
     }
 
-    fn caught(&self, handler: NodeId) -> Option<VarId> {
-        if let Node::Catch { var, .. } = self.context.code[handler] { var } else { None }
+    /// Whether a handler lets the test pass, whatever it has caught.
+    fn lets_pass(&self, handler: Handler) -> bool {
+        let mut claims = self.assertions_in(handler.body).flat_map(|assertion| &assertion.claims);
+        !self.leaves_trace(handler) && claims.all(|claim| self.holds_of_any_error(claim, handler))
     }
 
-    /// Whether a handler lets the test pass, whatever it has caught.
-    fn lets_pass(&self, handler: NodeId) -> bool {
+    /// Whether a handler does anything besides asserting and logging, from which later code may tell that it ran.
+    fn leaves_trace(&self, handler: Handler) -> bool {
         let context = self.context;
         let code = self.context.code;
-        let checks = self.assertions_in(handler).collect_vec();
-        let is_in_check = |node: NodeId| {
-            code.ancestors(node).chain([node]).any(|outer| checks.iter().any(|check| check.at.id == outer))
-        };
-        let may_report_failure = |node: NodeId| match code[node] {
+        let checks = self.assertions_in(handler.body).collect_vec();
+        let is_in_check = |node: NodeId| checks.iter().any(|check| context.is_within(node, check.written_at()));
+        code.descendants(handler.body).any(|node| match code[node] {
             _ if is_in_check(node) => false,
+            Node::Return(Some(value)) if self.is_promise() => !is_in_check(value) && !is_logging(context, value),
             Node::Throw(_) | Node::Assign { .. } | Node::Return(Some(_)) => true,
-            // Any call other than logging may fail the test.
-            Node::Call { .. } => !is_logging(context, node),
+            Node::Call { .. } => test_model::is_dropped(code, node) && !is_logging(context, node),
             _ => false,
-        };
-        let mut claims = checks.iter().flat_map(|assertion| &assertion.claims);
-        !code.descendants(handler).any(may_report_failure)
-            && claims.all(|claim| self.holds_of_any_error(claim, handler))
+        })
     }
 
     /// Whether a claim holds for any caught error, as `expect(error).toBeDefined()` and
     /// `expect(error).toBeInstanceOf(Error)` do.
-    fn holds_of_any_error(&self, claim: &Claim, handler: NodeId) -> bool {
+    fn holds_of_any_error(&self, claim: &Claim, handler: Handler) -> bool {
         let code = self.context.code;
         let is_caught =
-            |node: NodeKey| self.context.variables.at(node.id).is_some_and(|var| Some(var.id) == self.caught(handler));
+            |node: NodeKey| self.context.variables.at(node.id).is_some_and(|var| Some(var.id) == handler.error);
         let is_any_error =
             |class: NodeKey| matches!(code[class.id], Node::Name { name, binding: None } if name == "Error");
         claim.actual.is_some_and(|actual| actual.file == self.context.file && is_caught(actual))
             && match claim.expected {
-                Some(expected) => claim.check == Check::Other && is_any_error(expected),
+                Some(expected) => matches!(claim.check, Check::Fails | Check::OfType) && is_any_error(expected),
                 None => matches!(claim.check, Check::Present | Check::True | Check::Fails),
             }
     }
 
-    /// Whether all of the test's assertions are in a `catch`, so that nothing is checked if nothing is thrown.
+    /// Whether a handler checks an error that the test expects, while nothing fails the test if there is no error.
     fn only_checks_if_thrown(&self) -> bool {
         let context = self.context;
         let code = self.context.code;
-        let inside = self.catches.iter().flat_map(|&handler| self.assertions_in(handler)).collect_vec();
+        let inside = self.handlers.iter().flat_map(|handler| self.assertions_in(handler.body)).collect_vec();
         // A handler that just fails means that the test expects no error, which is a real check.
         let is_about_error = |assertion: &&Assertion| {
             let reads_something =
@@ -154,16 +186,40 @@ impl TryStatement<'_, '_> {
             let Node::Name { binding: Some(Binding::Var(var)), .. } = code[callee] else { return false };
             matches!(code[var].origin, Origin::Argument(_))
         };
-        inside.len() == self.assertions.len()
+        (inside.len() == self.assertions.len() || self.is_unnoticed_by_other_assertions(&inside))
             && inside.iter().any(is_about_error)
             && !inside.iter().any(|assertion| assertion.claims.iter().any(|claim| claim.check == Check::Succeeds))
             && !context.nodes_of(self.test.body).any(calls_parameter)
+    }
+
+    /// Whether the assertions `inside` the handlers examine the error, and the test's other assertions have no way to
+    /// tell whether it was thrown: the guarded code asserts nothing, and neither side sets a flag or leaves.
+    fn is_unnoticed_by_other_assertions(&self, inside: &[&Assertion]) -> bool {
+        let context = self.context;
+        let code = context.code;
+        let errors = self.handlers.iter().filter_map(|handler| handler.error);
+        let is_examined = errors
+            .flat_map(|it| code.uses(it))
+            .any(|used| inside.iter().any(|it| context.is_within(used, it.written_at())));
+        let signals = |node: NodeId| matches!(code[node], Node::Assign { .. } | Node::Return(_) | Node::Jump(_));
+        let leaves = |handler: &Handler| !self.is_promise() && code.descendants(handler.body).any(signals);
+        // The result of the guarded code may be checked later.
+        let user = code.ancestors(self.whole).find(|&outer| !matches!(code[outer], Node::Await(_)));
+        let is_statement = user.is_some_and(|user| Some(user) == code[self.test.body].body);
+        // The same call may have been made once before, in an assertion that it fails.
+        let outside = self.assertions.iter().filter(|it| !context.is_within(it.written_at(), self.whole));
+        let is_expected_elsewhere = outside.flat_map(|it| &it.claims).any(|claim| claim.check == Check::Fails);
+        is_examined
+            && !is_expected_elsewhere
+            && is_statement
+            && self.assertions_in(self.body).next().is_none()
+            && !code.descendants(self.body).any(signals)
+            && !self.handlers.iter().any(|handler| self.leaves_trace(*handler) || leaves(handler))
     }
 }
 
 fn is_logging(context: &Context, call: NodeId) -> bool {
     let text = context.text(context.spans[call]).to_lowercase();
     let start = text.split('(').next().unwrap_or_default();
-    let is_inner = !context.code.parent(call).is_some_and(|parent| matches!(context.code[parent], Node::Block(_)));
-    is_inner || ["log", "print", "console."].iter().any(|word| start.contains(word))
+    ["log", "print", "console."].iter().any(|word| start.contains(word))
 }

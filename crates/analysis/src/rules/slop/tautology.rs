@@ -1,33 +1,43 @@
 //! Reports an assertion that holds whatever the code under test does, such as `assertEquals(x, x)`.
 
+use itertools::Itertools;
 use lacuna_ir::{
-    Binding, FileIr, Literal, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Severity, Sym, TypeKind,
-    UnaryOp, VarId, Visibility, sym,
+    BinaryOp, Binding, Literal, Modifiers, Node, NodeId, NodeKey, PrimitiveKind, Severity, TypeKind, UnaryOp, sym,
 };
-use lacuna_language::testing::{Check, Hook};
-use lacuna_semantic::resolve::{Callee, Symbol, Ty};
-use lacuna_semantic::test_model::{Claim, Effect};
+use lacuna_language::behaviour::Nullability;
+use lacuna_language::testing::Check;
+use lacuna_semantic::resolve::{Symbol, Ty};
+use lacuna_semantic::test_model::{self, Assertion, Claim, Effect};
 
+use super::written_values::{is_generated_accessor, stored_in_field, written_length, written_node, written_value};
 use crate::rules::{Context, Report, Rule};
 
 pub const RULE: Rule =
     Rule { code: "tautology", severity: Severity::Warning, page: include_str!("tautology.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
-    let complete = context.own_assertions().into_iter().filter(|(_, assertion)| assertion.effect == Effect::Complete);
-    let reports = complete.filter_map(|(test, assertion)| {
-        let reasons: Option<Vec<_>> =
-            assertion.claims.iter().map(|&claim| why_it_holds(context, claim, assertion.at.id)).collect();
-        let message =
-            format!("This assertion cannot fail: {}. Assert on what the code under test gives.", reasons?.first()?);
+    let reports = context.own_assertions().into_iter().filter_map(|(test, assertion)| {
+        let reason = reason(context, &assertion)?;
+        let message = format!("This assertion cannot fail: {reason}. Assert on what the code under test gives.");
         Some(context.at_node(assertion.at.id, &test.name, message))
     });
     reports.collect()
 }
 
+/// Explains why an assertion of the file always holds, or returns `None` if it can fail.
+pub fn reason(context: &Context, assertion: &Assertion) -> Option<String> {
+    let claims = assertion.claims.iter().take_while(|_| assertion.effect == Effect::Complete);
+    let reasons: Option<Vec<_>> = claims.map(|&claim| why_it_holds(context, claim, assertion.at.id)).collect();
+    reasons?.into_iter().next()
+}
+
 /// Explains why a claim always holds, or returns `None` if it can fail. `at` is the assertion.
 fn why_it_holds(context: &Context, claim: Claim, at: NodeId) -> Option<String> {
-    let actual = claim.actual?;
+    let resolver = context.resolver;
+    let Some(actual) = claim.actual else {
+        let is_undefined = matches!(claim.check, Check::Absent | Check::False) && lacks_subject(context, at);
+        return is_undefined.then(|| "it is given no value".to_owned());
+    };
     let known = |node: NodeKey| written_value(context, node, at);
     // A constant assertion inside a branch marks that branch as the expected one, so it is not reported.
     let is_conditional = || {
@@ -42,21 +52,163 @@ fn why_it_holds(context: &Context, claim: Claim, at: NodeId) -> Option<String> {
             (!has_own_equals).then(|| format!("it compares {} with itself", context.quote(actual)))
         }
         (Check::Equal | Check::Same, Some(expected)) => {
-            (known(actual)? == known(expected)? && !is_conditional()).then(|| describe(context, [actual, expected]))
+            let holds = known(actual).is_some_and(|value| Some(value) == known(expected))
+                || reads_back(context, actual, expected, at)
+                || reads_back(context, expected, actual, at)
+                || are_equal_constants(context, actual, expected);
+            (holds && !is_conditional()).then(|| describe(context, [actual, expected]))
         }
         (Check::Different, Some(expected)) => {
             (known(actual)? != known(expected)?).then(|| describe(context, [actual, expected]))
         }
-        (Check::True | Check::False, _) => {
-            let holds = *known(actual)? == Literal::Bool(claim.check == Check::True);
-            (holds && !is_conditional()).then(|| describe(context, [actual, actual]))
+        (Check::Length, Some(_)) => {
+            let holds =
+                Some(written_length(context, actual, at)?) == test_model::whole_number(resolver, claim.expected);
+            holds.then(|| describe(context, [actual, actual]))
+        }
+        (Check::AtLeast | Check::MinimumLength, _) if test_model::whole_number(resolver, claim.expected) == Some(0) => {
+            let value = actual.to(context.variables.source(actual.id));
+            let is_length = claim.check == Check::MinimumLength || test_model::measured(resolver, value).is_some();
+            is_length.then(|| "a length is never negative".to_owned())
+        }
+        (Check::OfType, Some(class)) => has_type_for_certain(context, actual, class, at)
+            .then(|| format!("{} always has this type", context.quote(actual))),
+        (Check::True | Check::False, _) if known(actual) == Some(Literal::Bool(claim.check == Check::True)) => {
+            (!is_conditional()).then(|| describe(context, [actual, actual]))
+        }
+        (Check::True | Check::Other, None) => {
+            let is_whole_claim = claim.check == Check::True || matches!(resolver[actual], Node::Binary { .. });
+            (is_whole_claim && is_always_true(context, actual))
+                .then(|| format!("{} is always true", context.quote(actual)))
         }
         _ => None,
     }
 }
 
+/// Whether a chain of assertions starts with no argument, as in `expect().toBeUndefined()`.
+fn lacks_subject(context: &Context, end: NodeId) -> bool {
+    let code = context.code;
+    let before = |&node: &NodeId| match code[node] {
+        Node::Member { object, .. } => Some(object),
+        _ => code.callee(node),
+    };
+    let starts = |&node: &NodeId| {
+        test_model::meaning(context.resolver, context.file.at(node)).is_some_and(|meaning| meaning.starts_chain())
+    };
+    std::iter::successors(Some(end), before).find(starts).is_some_and(|start| code.arguments(start).is_empty())
+}
+
+/// Whether `field` reads a field into which the test has just put `value`, or a literal that is written like it.
+fn reads_back(context: &Context, field: NodeKey, value: NodeKey, at: NodeId) -> bool {
+    let Some(stored) = stored_in_field(context, field, at) else { return false };
+    let resolver = context.resolver;
+    let is_unchanged = |node: NodeKey| match resolver.symbol(node) {
+        Some(Symbol::Var(var)) => {
+            context.variables.at(node.id).is_some()
+                && context.variables.mentions(var).iter().all(|&it| context.code.assignment_to(it).is_none())
+        }
+        _ => false,
+    };
+    let is_data = |node: NodeId| {
+        matches!(context.code[node], Node::Literal(_) | Node::Composite { .. } | Node::Entry { .. } | Node::Type(_))
+    };
+    let text = |node: NodeKey| resolver.program.text(node).split_whitespace().join("");
+    (is_same_place(context, stored, value) && is_unchanged(stored))
+        || (context.code.descendants(stored.id).all(is_data) && text(stored) == text(value))
+}
+
+/// Whether two expressions consist of literals and operators alone, and have the same value, as `1 + 1` and `2` do.
+fn are_equal_constants(context: &Context, a: NodeKey, b: NodeKey) -> bool {
+    let is_constant = |root: NodeKey| {
+        let mut parts = context.code.descendants(root.id).map(|node| &context.code[node]);
+        parts.all(|part| matches!(part, Node::Literal(_) | Node::Binary { .. } | Node::Unary { .. }))
+    };
+    is_constant(a)
+        && is_constant(b)
+        && context.evaluator.constant(a).equals(&context.evaluator.constant(b)) == Some(true)
+}
+
+/// Whether one of the alternatives of a condition is always true, or two of them cover all cases.
+fn is_always_true(context: &Context, condition: NodeKey) -> bool {
+    let resolver = context.resolver;
+    let mut alternatives = Vec::new();
+    let mut pending = vec![condition.to(context.variables.source(condition.id))];
+    while let Some(node) = pending.pop() {
+        match resolver[node] {
+            Node::Binary { op: BinaryOp::Or, left, right } => pending.extend([node.to(left), node.to(right)]),
+            _ => alternatives.push(node),
+        }
+    }
+    let text = |node: NodeId| resolver.program.text(condition.to(node));
+    let is_true = |&node: &NodeKey| match resolver[node] {
+        Node::Binary { op: BinaryOp::GreaterOrEqual, left, right } => {
+            test_model::measured(resolver, node.to(left)).is_some()
+                && test_model::whole_number(resolver, Some(node.to(right))) == Some(0)
+        }
+        ref other => *other == Node::Literal(Literal::Bool(true)),
+    };
+    let negates = |a: NodeKey, b: NodeKey| match (&resolver[a], &resolver[b]) {
+        (&Node::Unary { op: UnaryOp::Not, operand }, _) => text(operand) == text(b.id),
+        (&Node::Binary { op: BinaryOp::Equal, left, right }, &Node::Binary { op, left: other, right: bound }) => {
+            let are_both_booleans = (text(right), text(bound)) == ("true", "false")
+                && resolver.ty(a.to(left)).kind() == Some(PrimitiveKind::Bool);
+            text(left) == text(other)
+                && ((op == BinaryOp::NotEqual && text(right) == text(bound))
+                    || (op == BinaryOp::Equal && are_both_booleans))
+        }
+        _ => false,
+    };
+    alternatives.len() > 1
+        && (alternatives.iter().any(is_true)
+            || alternatives.iter().array_combinations().any(|[&a, &b]| negates(a, b) || negates(b, a)))
+}
+
+/// Whether a value has the type that `class` names because the test has created it so, or the compiler says so.
+fn has_type_for_certain(context: &Context, value: NodeKey, class: NodeKey, at: NodeId) -> bool {
+    let resolver = context.resolver;
+    let ty = resolver.ty(value);
+    let created = written_node(context, value, at).unwrap_or_else(|| context.variables.source(value.id));
+    let is_created = matches!(context.code[created], Node::New { .. }) && resolver.ty(context.file.at(created)) == ty;
+    let cannot_be_null =
+        resolver.program.language(context.file).behaviour.nullability == Nullability::Enforced && ty.kind().is_some();
+    match (&resolver[class], &ty) {
+        (Node::Literal(Literal::Text(name)), Ty::Primitive(primitive)) => {
+            primitive.name == &**name && is_declared_and_proven(context, context.variables.source(value.id), &ty)
+        }
+        // Go names a type by a value of it, and only an interface can hold values of several types.
+        (Node::Composite { .. }, &Ty::Instance(declaration, _)) => {
+            resolver[declaration].kind == TypeKind::Struct && resolver.ty(class) == ty
+        }
+        // A class that extends an error may lose its prototype when it is compiled for old engines.
+        _ if resolver.semantics(context.file).typing.erased && test_model::is_error_class(resolver, class) => false,
+        _ => (is_created || cannot_be_null) && ty != Ty::Unknown && resolver.named_ty(class) == ty,
+    }
+}
+
+/// Whether a value is a literal, or comes from a function that declares the type `ty` and returns only expressions of
+/// that type. An erased type alone proves nothing, since `any` and casts get past it.
+fn is_declared_and_proven(context: &Context, value: NodeId, ty: &Ty) -> bool {
+    let resolver = context.resolver;
+    let Some(function) = context.production_callee(value) else {
+        return matches!(context.code[value], Node::Literal(_));
+    };
+    let code = resolver.code(function.file);
+    let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+    let returned =
+        nodes.filter_map(|node| if let Node::Return(value) = code[node] { value } else { None }).collect_vec();
+    let is_computed = |&node: &NodeId| {
+        matches!(code[node], Node::Literal(_) | Node::Template(_) | Node::Unary { .. })
+            || matches!(code[node], Node::Binary { op, .. } if op.is_arithmetic() || op.is_ordering() || op.is_equality())
+    };
+    code[function.id].returns.is_some()
+        && !returned.is_empty()
+        && returned.iter().all(|node| is_computed(node) && resolver.ty(function.to(*node)) == *ty)
+}
+
 fn describe(context: &Context, operands: [NodeKey; 2]) -> String {
-    match operands.into_iter().find(|&operand| !matches!(context.resolver[operand], Node::Literal(_))) {
+    let has_name =
+        |operand: &NodeKey| context.code.descendants(operand.id).any(|it| context.code[it].last_name().is_some());
+    match operands.into_iter().find(has_name) {
         Some(operand) => format!("{} holds what the test has just put there", context.quote(operand)),
         None => "it only compares literals".to_owned(),
     }
@@ -108,7 +260,7 @@ fn resolve_aliases(context: &Context, node: NodeKey) -> NodeKey {
 /// Whether the value's type may define its own `equals`, which comparing a value with itself would test.
 fn may_define_equality(context: &Context, value: NodeKey) -> bool {
     let resolver = context.resolver;
-    let names = lacuna_semantic::test_model::testing(resolver, context.file).equality_functions;
+    let names = test_model::testing(resolver, context.file).equality_functions;
     let calls_method =
         context.code.ancestors(value.id).nth(1).is_some_and(|call| context.code.receiver(call) == Some(value.id));
     let assertions_call_it = resolver.semantics(context.file).overloads;
@@ -123,106 +275,4 @@ fn may_define_equality(context: &Context, value: NodeKey) -> bool {
         }
         ty => ty.kind().is_none_or(|kind| kind == PrimitiveKind::Any) && !matches!(ty, Ty::List(_) | Ty::Foreign(..)),
     }
-}
-
-/// The literal that `node` certainly evaluates to: it is written in place, or the test or its set-up stored it in the
-/// variable or field that `node` reads. `at` is the assertion.
-fn written_value<'a>(context: &Context<'a>, node: NodeKey, at: NodeId) -> Option<&'a Literal> {
-    match &context.code[written_node(context, node, at, 0)?] {
-        Node::Literal(literal) => Some(literal),
-        _ => None,
-    }
-}
-
-/// Follows variables and fields to the literal or object creation that `node` certainly evaluates to. `at` is the
-/// assertion. `depth` limits the recursion, and starts at 0.
-fn written_node(context: &Context, node: NodeKey, at: NodeId, depth: u32) -> Option<NodeId> {
-    let code = context.code;
-    let resolver = context.resolver;
-    let behind = |inner: NodeKey| written_node(context, inner, at, depth + 1);
-    let field = |object: NodeId, name: Sym| {
-        let whole = node.to(behind(node.to(object))?);
-        behind(resolver.entry(whole, name).or_else(|| component(context, whole, name))?)
-    };
-    match &code[node.id] {
-        _ if node.file != context.file || depth > 16 => None,
-        Node::Literal(_) | Node::Composite { .. } | Node::New { .. } => Some(node.id),
-        &Node::Unary { op: UnaryOp::AddressOf, operand } => behind(node.to(operand)),
-        _ if let Some(var) = context.variables.at(node.id) => {
-            let test = context.test_around(at)?;
-            let held = context.variables.held(node.id)?;
-            let value = behind(node.to(held))?;
-            // A value that is created again for each test cannot be changed by the other tests.
-            let is_fresh = context.suite.hook(code.owner(held)) == Some(Hook::BeforeEach)
-                || (code[var.id].parent.as_type().is_some() && !code[var.id].modifiers.contains(Modifiers::STATIC));
-            let is_elsewhere =
-                |used| is_fresh && context.variables.test_around(used).is_some_and(|other| other != test.body);
-            // An object that was passed to other code may have changed.
-            let is_kept = |&used: &NodeId| {
-                is_elsewhere(used) || code.assignment_to(used).is_some() || is_only_read(context, used)
-            };
-            // Other files can assign to a variable that they can see, and a framework can inject an annotated one.
-            let is_own = code[var.id].annotations.is_empty()
-                && (code[var.id].modifiers.contains(Modifiers::FINAL) || !is_visible_outside(context, var.id));
-            (is_own && (matches!(code[value], Node::Literal(_)) || context.variables.mentions(var).iter().all(is_kept)))
-                .then_some(value)
-        }
-        &Node::Member { object, name } => field(object, name),
-        Node::Call { callee, args } if args.is_empty() && is_generated_accessor(context, node) => {
-            field(code.receiver(node.id)?, code[*callee].last_name()?)
-        }
-        _ => None,
-    }
-}
-
-fn is_visible_outside(context: &Context, var: VarId) -> bool {
-    let declaration = &context.code[var];
-    match declaration.parent {
-        Parent::TOP_LEVEL => context.resolver.program.package_of(context.file).is_some(),
-        Parent::Type(class) => {
-            let is_base = context.code[class].modifiers.contains(Modifiers::ABSTRACT);
-            declaration.visibility != Visibility::Private
-                && (is_base || declaration.modifiers.contains(Modifiers::STATIC))
-        }
-        Parent::Function(_) => false,
-    }
-}
-
-/// The argument that a record's generated constructor stores in the component `name`.
-fn component(context: &Context, creation: NodeKey, name: Sym) -> Option<NodeKey> {
-    let resolver = context.resolver;
-    let (Node::New { args, .. }, Callee::Construct { constructors, .. }) =
-        (&resolver[creation], resolver.callee(creation))
-    else {
-        return None;
-    };
-    let [constructor] = constructors[..] else { return None };
-    let position =
-        resolver[constructor].params.iter().position(|&param| resolver[constructor.to(param)].name == name)?;
-    let is_implied = resolver[constructor].modifiers.contains(Modifiers::SYNTHETIC);
-    is_implied.then_some(creation.to(resolver.argument_for(constructor, creation.file, args, position)?))
-}
-
-/// Whether a call is to a generated getter, such as a record's accessor.
-fn is_generated_accessor(context: &Context, call: NodeKey) -> bool {
-    matches!(context.resolver.callee(call), Callee::Functions { candidates, .. }
-        if candidates.iter().all(|&method| context.resolver[method].modifiers.contains(Modifiers::SYNTHETIC) && context.resolver[method].params.is_empty()))
-}
-
-fn is_addressed(code: &FileIr, node: NodeId) -> bool {
-    code.parent(node).is_some_and(|parent| matches!(code[parent], Node::Unary { op: UnaryOp::AddressOf, .. }))
-}
-
-/// Whether the use `used` of an object only reads a primitive value or calls a generated getter, and so cannot change
-/// the object.
-fn is_only_read(context: &Context, used: NodeId) -> bool {
-    let code = context.code;
-    let Some(member) = code.parent(used).filter(|&parent| matches!(code[parent], Node::Member { .. })) else {
-        return false;
-    };
-    if code.is_callee(member) {
-        return code.parent(member).is_some_and(|call| is_generated_accessor(context, context.file.at(call)));
-    }
-    let is_plain = context.resolver.ty(context.file.at(member)).kind().is_some_and(|kind| kind != PrimitiveKind::Any);
-    code.assignment_to(member).is_none() && !is_addressed(code, member) && (is_plain || is_only_read(context, member))
 }

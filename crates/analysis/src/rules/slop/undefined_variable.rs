@@ -14,6 +14,9 @@ pub const RULE: Rule = Rule {
     check,
 };
 
+/// The usual first parts of package names.
+const TOP_LEVEL_PACKAGES: &[&str] = &["java", "javax", "jakarta", "android", "androidx", "org", "com", "io", "net"];
+
 fn check(context: &Context) -> Vec<Report> {
     let code = context.code;
     if code.has_syntax_error {
@@ -79,12 +82,16 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
     if semantics.dotted_packages {
         // A class may be generated, or be in another module's part of the package. A name may also be the start of a
         // qualified class name, like `java` in `java.util.List`.
-        let mut members = code.ancestors(node).map_while(|outer| match code[outer] {
+        let members = code.ancestors(node).map_while(|outer| match code[outer] {
             Node::Member { name, .. } => Some(name),
             _ => None,
         });
+        let is_class = |(position, member): (usize, Sym)| {
+            // A name in capitals may be a variable's constant, but not after two names, as in `java.util.UUID`.
+            member.starts_with(char::is_uppercase) && (member.contains(char::is_lowercase) || position > 0)
+        };
         let leads_to_class =
-            members.any(|member| member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase));
+            members.enumerate().any(is_class) || (is_qualifier && TOP_LEVEL_PACKAGES.contains(&name.as_str()));
         let is_type = name.starts_with(char::is_uppercase) && (is_qualifier || name.contains(char::is_lowercase));
         // The arguments of an anonymous class may name what its base declares.
         let is_anonymous =
@@ -93,6 +100,7 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
             || code.ancestors(node).any(is_anonymous)
             || leads_to_class
             || is_type
+            || (semantics.smart_casts && may_narrow_receiver(context, node))
             || has_wildcard_import_of_unknown_members(context);
     }
     // A library's package name may differ from the end of its import path. The sign of that is an import whose guessed
@@ -104,6 +112,15 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
                 .is_none_or(|local| !code.nodes.iter().any(|other| other.last_name() == Some(local)))
     };
     is_label || (is_qualifier && code.imports.iter().any(is_misnamed))
+}
+
+/// Whether code around a node tests or casts `this`, after which the members of a subtype need no qualifier.
+fn may_narrow_receiver(context: &Context, node: NodeId) -> bool {
+    let code = context.code;
+    let function = code.enclosing_written_function(node).unwrap_or(code.owner(node));
+    // A `this` that is passed on may be narrowed by a contract, as in `assertIs<Done>(this)`.
+    let is_examined = |this: NodeId| code.parent(this).is_some_and(|outer| !matches!(code[outer], Node::Member { .. }));
+    context.nodes_of(function).any(|it| code[it] == Node::This && is_examined(it))
 }
 
 fn contains_any(text: &str, parts: &[&str]) -> bool {

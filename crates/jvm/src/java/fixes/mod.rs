@@ -5,7 +5,7 @@ mod imports;
 mod make_discoverable;
 mod table;
 
-use lacuna_ir::Sym;
+use lacuna_ir::{Profile, Sym};
 use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, UndiscoveredTest};
 use lacuna_language::profile::KnownLibrary;
 
@@ -20,6 +20,10 @@ impl FixSyntax for FixWriter {
 
     fn expect_failure(&self, patch: &mut Patch, attempt: &Attempt) -> Option<String> {
         attempt::write(patch, attempt)
+    }
+
+    fn local_declaration(&self, name: &str, profile: &Profile) -> Option<String> {
+        (!profile.is_older_than(&[10])).then(|| format!("var {name} = "))
     }
 
     fn fold(&self, patch: &mut Patch, table: &Table) -> Option<String> {

@@ -22,17 +22,19 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         "org.junit.rules.ExpectedException" if name.starts_with("expect") => whole(Check::Fails),
         "org.junit.rules.ErrorCollector" => whole(Check::Other),
         _ if is_from("org.assertj.") && !is_chained => assertj(owner, name),
-        _ if is_from("com.google.common.truth.") && !is_chained => match name {
-            "assertThat" => Some(Meaning::Starts(fluent)),
-            _ if name.starts_with("assert") || name == "that" => whole(Check::Other),
-            _ => None,
-        },
-        _ if is_from("org.mockito.") => match name {
-            "verify" if !owner.contains("Mocked") => Some(Meaning::Starts(|_, _| Link::Checks(Check::Called))),
-            "should" | "shouldHaveNoInteractions" | "shouldHaveNoMoreInteractions" => whole(Check::Other),
-            _ if name.starts_with("verify") => whole(Check::Other),
-            _ => Some(Meaning::Harmless),
-        },
+        _ if is_from("com.google.common.truth.") => truth(is_chained, name),
+        _ if is_from("org.mockito.") => mockito(owner, name),
+        _ if is_from("com.tngtech.archunit.") && !is_chained && is_architecture_rule(owner, name) => {
+            Some(Meaning::Builds(|name, _| runs_if(matches!(name, "check" | "evaluate"))))
+        }
+        _ if is_from("com.tngtech.archunit.") && is_chained && name != "check" => Some(Meaning::Harmless),
+        _ if is_from("nl.jqno.equalsverifier.") || is_from("com.jparams.verifier.") => Some(match name {
+            _ if name.starts_with("for") => Meaning::Builds(|name, _| runs_if(matches!(name, "verify" | "report"))),
+            _ => Meaning::Harmless,
+        }),
+        _ if is_from("org.springframework.test.web.") && starts_response_check(owner, name) => {
+            Some(Meaning::Starts(|_, _| Link::Checks(Check::Other)))
+        }
         _ if is_from("org.easymock.") => {
             if name.starts_with("verify") {
                 whole(Check::Other)
@@ -41,17 +43,19 @@ pub fn meaning(path: &str) -> Option<Meaning> {
             }
         }
         "reactor.test.StepVerifier" if matches!(name, "create" | "withVirtualTime") => {
-            Some(Meaning::Starts(step_verifier))
+            Some(Meaning::Builds(step_verifier))
         }
         _ if is_from("reactor.test.StepVerifier") => Some(Meaning::Harmless),
         _ if is_from("org.awaitility.") => {
             if name.starts_with("until") {
                 whole(Check::Other)
+            } else if !is_chained && name == "await" {
+                Some(Meaning::Builds(|name, _| runs_if(name.starts_with("until"))))
             } else {
                 Some(Meaning::Harmless)
             }
         }
-        _ if is_from("io.restassured.") && owner.contains("then()") && name != "extract" => whole(Check::Other),
+        _ if is_from("io.restassured.") && owner.contains("then()") => rest_assured(owner, name),
         _ if is_from("io.reactivex.") && name.starts_with("assert") => whole(Check::Other),
         _ if is_from("org.junit.jupiter.api.Assumptions") || owner == "org.junit.Assume" => Some(Meaning::Harmless),
         _ if is_from("java.") && name != "requireNonNull" && name != "orElseThrow" => Some(Meaning::Harmless),
@@ -61,6 +65,64 @@ pub fn meaning(path: &str) -> Option<Meaning> {
 
 fn whole(check: Check) -> Option<Meaning> {
     Some(Meaning::Asserts(check, Operands::one(0)))
+}
+
+/// The role of a link in the chain of a verifier, which checks only through the link that runs it.
+fn runs_if(is_last_step: bool) -> Link {
+    if is_last_step { Link::Checks(Check::Other) } else { Link::Passive }
+}
+
+fn is_architecture_rule(owner: &str, name: &str) -> bool {
+    owner.ends_with("RuleDefinition") || name.ends_with("Architecture")
+}
+
+/// Whether a method of WebTestClient or RestTestClient picks a part of the response, which the next call checks.
+fn starts_response_check(owner: &str, name: &str) -> bool {
+    matches!(name, "expectStatus" | "expectHeader" | "expectCookie")
+        || (matches!(name, "jsonPath" | "xpath") && owner.contains("expectBody()") && !owner.contains("(callback)"))
+}
+
+/// The meaning of a call after RestAssured's `then()`.
+fn rest_assured(owner: &str, name: &str) -> Option<Meaning> {
+    let only_reads = owner.contains("extract()") || owner.ends_with("log()");
+    let is_filler = ["extract", "log", "and", "assertThat", "using", "root", "rootPath", "parser"].contains(&name);
+    if only_reads || is_filler { Some(Meaning::Harmless) } else { whole(Check::Other) }
+}
+
+fn mockito(owner: &str, name: &str) -> Option<Meaning> {
+    let is_on_static_mock = owner.contains("Mocked") || owner.contains("mockStatic()");
+    match name {
+        "verify" if !is_on_static_mock => Some(Meaning::Starts(|_, _| Link::Checks(Check::Called))),
+        "then" if owner == "org.mockito.BDDMockito" => Some(Meaning::Starts(|name, _| match name {
+            "should" => Link::Passive,
+            "shouldHaveNoInteractions" | "shouldHaveNoMoreInteractions" => Link::Checks(Check::Other),
+            _ => Link::Checks(Check::Called),
+        })),
+        _ if name.starts_with("verify") => whole(Check::Other),
+        _ => Some(Meaning::Harmless),
+    }
+}
+
+fn truth(is_chained: bool, name: &str) -> Option<Meaning> {
+    Some(match name {
+        "that" => Meaning::Starts(fluent),
+        "fail" => Meaning::Fails,
+        _ if is_chained => Meaning::Harmless,
+        "assertThat" => Meaning::Starts(fluent),
+        // These take a message or a kind of subject. The value comes in a later `that`.
+        "assertWithMessage" | "assertAbout" | "assert_" => Meaning::Harmless,
+        _ if name.starts_with("assert") || name.starts_with("expectFailure") => return whole(Check::Other),
+        _ => return None,
+    })
+}
+
+pub fn predicate(name: &str) -> Option<Check> {
+    match name {
+        "isEmpty" | "isBlank" => Some(Check::Empty),
+        "isNotEmpty" | "isNotBlank" | "isPresent" => Some(Check::NotEmpty),
+        "isNullOrEmpty" | "isNullOrBlank" => Some(Check::Empty),
+        _ => None,
+    }
 }
 
 /// The meaning of a static assertion that JUnit and TestNG share. The libraries differ in the order of the arguments:
@@ -76,6 +138,7 @@ fn classic(name: &str, pair: Operands, after_message: bool) -> Option<Meaning> {
         "assertFalse" => Meaning::Asserts(Check::False, single),
         "assertNotNull" => Meaning::Asserts(Check::Present, single),
         "assertNull" => Meaning::Asserts(Check::Absent, single),
+        "assertInstanceOf" => Meaning::Asserts(Check::OfType, pair),
         "assertThrows" | "assertThrowsExactly" | "expectThrows" => Meaning::Asserts(Check::Fails, Operands::one(1)),
         "assertDoesNotThrow" => Meaning::Asserts(Check::Succeeds, single),
         "assertThat" => Meaning::AssertsThat(Operands { after_message: true, ..Operands::two(0, 1) }),
@@ -93,12 +156,13 @@ fn classic(name: &str, pair: Operands, after_message: bool) -> Option<Meaning> {
 fn assertj(owner: &str, name: &str) -> Option<Meaning> {
     let is_soft = matches!(owner, "org.assertj.core.api.SoftAssertions" | "org.assertj.core.api.BDDSoftAssertions");
     Some(match name {
-        "assertThatThrownBy" | "thenThrownBy" | "catchThrowable" | "catchThrowableOfType" | "catchException" => {
-            Meaning::Asserts(Check::Fails, Operands::one(0))
+        "assertThatThrownBy" | "thenThrownBy" => Meaning::Asserts(Check::Fails, Operands::one(0)),
+        _ if name.starts_with("catch") => Meaning::Catches,
+        "assertThatNoException" | "thenNoException" => {
+            Meaning::Starts(|name, _| if name == "isThrownBy" { Link::Checks(Check::Succeeds) } else { Link::Passive })
         }
-        "assertThatNoException" | "thenNoException" => Meaning::Asserts(Check::Succeeds, Operands::one(0)),
         _ if name.contains("Exception") && (name.starts_with("assertThat") || name.starts_with("then")) => {
-            Meaning::Asserts(Check::Fails, Operands::one(0))
+            Meaning::Starts(|name, _| if name == "isThrownBy" { Link::Checks(Check::Fails) } else { Link::Passive })
         }
         "assertThatCode" | "thenCode" => Meaning::Starts(|name, count| match fluent(name, count) {
             Link::Checks(check) if check != Check::Succeeds && name != "isNull" => Link::Checks(Check::Fails),
@@ -134,9 +198,15 @@ fn fluent(name: &str, _: Option<usize>) -> Link {
         _ if name.starts_with("using") || name.starts_with("ignoring") || name.starts_with("withComparator") => {
             Link::Narrows
         }
-        "extracting" | "flatExtracting" | "filteredOn" | "map" | "asString" | "comparingOnlyFields" | "isWithin" => {
-            Link::Narrows
-        }
+        "extracting"
+        | "flatExtracting"
+        | "map"
+        | "asString"
+        | "comparingOnlyFields"
+        | "isWithin"
+        | "isNotWithin"
+        | "comparingElementsUsing"
+        | "filteredOn" => Link::Narrows,
         "isEqualTo" => Link::Checks(Check::Equal),
         "isSameAs" | "isSameInstanceAs" => Link::Checks(Check::Same),
         "isNotEqualTo" | "isNotSameAs" | "isNotSameInstanceAs" => Link::Checks(Check::Different),
@@ -144,6 +214,15 @@ fn fluent(name: &str, _: Option<usize>) -> Link {
         "isFalse" => Link::Checks(Check::False),
         "isNotNull" | "hasFieldOrProperty" => Link::Checks(Check::Present),
         "isNull" => Link::Checks(Check::Absent),
+        "isEmpty" => Link::Checks(Check::Empty),
+        "isNotEmpty" | "isNotBlank" | "isPresent" | "isPositive" | "isNotZero" => Link::Checks(Check::NotEmpty),
+        "hasSize" | "hasLength" => Link::Checks(Check::Length),
+        "hasSizeGreaterThanOrEqualTo" => Link::Checks(Check::MinimumLength),
+        "isGreaterThan" | "hasSizeGreaterThan" => Link::Checks(Check::Greater),
+        "isGreaterThanOrEqualTo" | "isAtLeast" => Link::Checks(Check::AtLeast),
+        "isLessThan" => Link::Checks(Check::Less),
+        "isLessThanOrEqualTo" | "isAtMost" => Link::Checks(Check::AtMost),
+        "isInstanceOf" => Link::Checks(Check::OfType),
         "doesNotThrowAnyException" => Link::Checks(Check::Succeeds),
         "hasMessage"
         | "hasMessageContaining"
@@ -173,6 +252,12 @@ pub fn hamcrest(path: &str) -> Option<Link> {
         "sameInstance" | "theInstance" => Link::Checks(Check::Same),
         "notNullValue" => Link::Checks(Check::Present),
         "nullValue" => Link::Checks(Check::Absent),
+        "empty" | "emptyString" | "emptyOrNullString" | "emptyIterable" => Link::Checks(Check::Empty),
+        "greaterThan" => Link::Checks(Check::Greater),
+        "greaterThanOrEqualTo" => Link::Checks(Check::AtLeast),
+        "lessThan" => Link::Checks(Check::Less),
+        "lessThanOrEqualTo" => Link::Checks(Check::AtMost),
+        "instanceOf" | "isA" => Link::Checks(Check::OfType),
         _ => Link::Checks(Check::Other),
     })
 }

@@ -40,3 +40,46 @@ pub fn is_global(name: &str) -> bool {
     let of_enum = ["name", "ordinal", "values", "valueOf", "compareTo", "getDeclaringClass"];
     of_object.contains(&name) || of_enum.contains(&name) || name == "log"
 }
+
+/// The starts of the paths that work only on the values which they are given.
+const SELF_CONTAINED: &str = "java.lang. java.util. java.time. java.math. java.text. java.nio.charset. java.nio.ByteBuffer \
+    java.io.String java.io.ByteArray java.io.IOException java.net.URI java.net.URLEncoder java.net.URLDecoder \
+    java.security.MessageDigest java.security.SecureRandom org.junit. junit.framework. org.testng. org.assertj. \
+    org.hamcrest. org.mockito. com.google.common.truth.";
+
+/// Parts of those paths that lead to classes, resources, files, processes or rules.
+const OUTWARD: &[&str] = &[
+    "Class.",
+    "ClassLoader",
+    "Module",
+    "Package",
+    ".reflect.",
+    ".invoke.",
+    ".management.",
+    "Process",
+    "Runtime.",
+    "System.get",
+    "System.load",
+    "ServiceLoader",
+    "ResourceBundle",
+    ".jar.",
+    ".logging.",
+    ".prefs.",
+    "ZipFile",
+    "File",
+    "TempDir",
+    "Rule",
+    "contentOf",
+    "linesOf",
+    "ArgumentsSource",
+    "MethodSource",
+    "FieldSource",
+    "Parameterized.",
+    ".platform.",
+    "ProvidedBy",
+    "Extension.",
+];
+
+pub fn is_self_contained(path: &str) -> bool {
+    SELF_CONTAINED.split(' ').any(|start| path.starts_with(start)) && !OUTWARD.iter().any(|part| path.contains(part))
+}

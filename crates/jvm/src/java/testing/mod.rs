@@ -1,12 +1,13 @@
 //! What Java's test libraries mean: how tests are declared, what asserts, and how mocks are stubbed.
 
 mod assertions;
+mod builds;
 mod environment;
 mod mocks;
 mod runners;
 
 use lacuna_ir::Modifiers;
-use lacuna_language::testing::{FixtureInjection, Testing, UndeclaredGlobals};
+use lacuna_language::testing::{FixtureInjection, Promises, Testing, UndeclaredGlobals};
 
 pub static TESTING: Testing = Testing {
     declaration: |_| None,
@@ -14,10 +15,18 @@ pub static TESTING: Testing = Testing {
     annotation: runners::annotation,
     fixes_order: |path| matches!(path, "org.junit.jupiter.api.TestMethodOrder" | "org.junit.FixMethodOrder"),
     convention: runners::convention,
+    passed_over: builds::passed_over,
     meaning: assertions::meaning,
     matcher: assertions::hamcrest,
     rows: runners::rows,
     equality_functions: &["equals", "deepEquals"],
+    predicate: assertions::predicate,
+    lengths: &["length", "size", "count"],
+    is_self_contained: environment::is_self_contained,
+    markup_libraries: &[],
+    is_observer: |path| path.starts_with("org.springframework.data.") || path.contains("MockMvc"),
+    returned: |_| None,
+    promises: Promises::NONE,
     difference_functions: &[],
     handles: &[
         "org.assertj.core.api.SoftAssertions",

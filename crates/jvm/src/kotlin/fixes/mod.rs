@@ -12,7 +12,7 @@
 mod table;
 
 use lacuna_ir::text::{Replacement, Span};
-use lacuna_ir::{Modifiers, Node, NodeId, Parent, TypeRef, Visibility};
+use lacuna_ir::{Modifiers, Node, NodeId, Parent, Profile, TypeRef, Visibility};
 use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table, UndiscoveredTest};
 use lacuna_language::syntax::tokens;
 
@@ -119,6 +119,10 @@ impl FixSyntax for FixWriter {
         let kept: Vec<Span> = checks.into_iter().chain([steps]).collect();
         patch.rewrite(attempt.statement, &kept, &format!("{target}{call}<{ty}> {block}{after}"));
         Some(format!("Replace the `try` with `{assertion}`"))
+    }
+
+    fn local_declaration(&self, name: &str, _: &Profile) -> Option<String> {
+        Some(format!("val {name} = "))
     }
 
     fn fold(&self, patch: &mut Patch, table: &Table) -> Option<String> {

@@ -34,6 +34,11 @@ fn parameters(function: Syntax<'_>) -> Vec<Parameter<'_>> {
     found
 }
 
+/// The result type of a function with a block body. It is qualified, since a project may have a `Unit` of its own.
+pub(super) fn unit() -> TypeRef {
+    TypeRef::Named { path: Box::new([sym("kotlin"), sym("Unit")]), args: Box::default() }
+}
+
 impl<'t> Lowerer<'t> {
     /// Lowers a declared or an anonymous function. `implied` are the modifiers that follow from where it is declared.
     pub(super) fn function(&mut self, syntax: Syntax<'t>, implied: Modifiers) -> FuncId {
@@ -56,7 +61,7 @@ impl<'t> Lowerer<'t> {
             modifiers,
             annotations: self.annotations(prefix.annotations()),
             type_params: type_params(syntax),
-            returns: written_type(syntax).or_else(|| has_block.then(|| TypeRef::named(sym("Unit")))),
+            returns: written_type(syntax).or_else(|| has_block.then(unit)),
             ..Function::default()
         };
         let id = self.open_function(function, if is_anonymous { sym("fun") } else { name }, span);

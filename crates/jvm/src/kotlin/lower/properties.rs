@@ -2,8 +2,8 @@
 //! it has one, a separate function.
 
 use lacuna_ir::{
-    Binding, DeclSpan, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Sym, TypeDecl, TypeKind,
-    TypeRef, Var, sym,
+    Binding, DeclSpan, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Sym, TypeDecl, TypeKind, Var,
+    sym,
 };
 use lacuna_language::accessor_name;
 use lacuna_language::syntax::Syntax;
@@ -133,7 +133,7 @@ impl<'t> Lowerer<'t> {
                 modifiers: implied | prefix.modifiers(),
                 annotations: self.annotations(annotations),
                 type_params: type_params(property.syntax),
-                returns: if is_getter { written_type(property.variable) } else { Some(TypeRef::named(sym("Unit"))) },
+                returns: if is_getter { written_type(property.variable) } else { Some(super::functions::unit()) },
                 ..Function::default()
             };
             let span = if is_getter {

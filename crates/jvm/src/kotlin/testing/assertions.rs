@@ -1,6 +1,6 @@
 //! The assertions of kotlin.test, Kotest, MockK, Strikt, assertk and Turbine.
 
-use lacuna_language::testing::{Check, Link, Meaning, Operands};
+use lacuna_language::testing::{Check, Link, Meaning, Operands, Returned};
 
 use super::JVM;
 
@@ -41,10 +41,33 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         "strikt.assertions" | "assertk.assertions" => Some(Meaning::Harmless),
         "kotlinx.coroutines" | "kotlinx.coroutines.test" if !name.starts_with("withTimeout") => Some(Meaning::Harmless),
         "app.cash.turbine" => about(Check::Other),
+        _ if is_from("io.restassured.") && name == "Then" => Some(Meaning::Asserts(Check::Other, Operands::NONE)),
         _ if name.starts_with("should") && !is_from("org.mockito.") => kotest(name),
         _ if owner.contains("(callback)") && is_from("org.mockito.") => None,
         _ => (JVM.meaning)(path),
     }
+}
+
+/// AssertJ's checks that return nothing. All its others return the assertion, for chaining.
+const ASSERTJ_WITHOUT_RESULT: &[&str] =
+    &["isNull", "isEmpty", "isNullOrEmpty", "doesNotThrowAnyException", "isThrownBy"];
+
+pub fn returned(path: &str) -> Option<Returned> {
+    let (owner, name) = path.rsplit_once('.')?;
+    let has_result = match owner {
+        "kotlinx.coroutines" => return (name == "runBlocking").then_some(Returned::LambdaResult),
+        "kotlin.test" => matches!(name, "assertFails" | "assertFailsWith" | "assertNotNull" | "assertIs"),
+        "org.junit.jupiter.api" | "org.junit.jupiter.api.Assertions" => name.starts_with("assertThrows"),
+        "io.kotest.assertions.throwables" => name.starts_with("shouldThrow"),
+        _ => {
+            let is_check = ["is", "has", "contains", "doesNot"].iter().any(|start| name.starts_with(start));
+            owner.starts_with("org.assertj.")
+                && owner.contains("()")
+                && is_check
+                && !ASSERTJ_WITHOUT_RESULT.contains(&name)
+        }
+    };
+    has_result.then_some(Returned::Value)
 }
 
 fn about(check: Check) -> Option<Meaning> {
@@ -75,6 +98,12 @@ fn kotest(name: &str) -> Option<Meaning> {
         "shouldBeFalse" => on_receiver(Check::False, single),
         "shouldNotBeNull" => on_receiver(Check::Present, single),
         "shouldBeNull" => on_receiver(Check::Absent, single),
+        "shouldBeEmpty" => on_receiver(Check::Empty, single),
+        "shouldNotBeEmpty" | "shouldNotBeBlank" | "shouldBePositive" => on_receiver(Check::NotEmpty, single),
+        "shouldHaveSize" | "shouldHaveLength" => on_receiver(Check::Length, pair),
+        "shouldHaveAtLeastSize" => on_receiver(Check::MinimumLength, pair),
+        "shouldBeGreaterThan" => on_receiver(Check::Greater, pair),
+        "shouldBeGreaterThanOrEqual" | "shouldBeGreaterThanOrEqualTo" => on_receiver(Check::AtLeast, pair),
         "shouldBeFailure" | "shouldFail" | "shouldHaveMessage" => Some(Meaning::Asserts(Check::Fails, Operands::NONE)),
         _ if name.starts_with("shouldThrow") => Some(Meaning::Asserts(Check::Fails, Operands::NONE)),
         _ if name.starts_with("shouldNotThrow") => Some(Meaning::Asserts(Check::Succeeds, Operands::NONE)),
@@ -100,6 +129,11 @@ fn fluent(name: &str, _: Option<usize>) -> Link {
         "isFalse" => Link::Checks(Check::False),
         "isNotNull" => Link::Checks(Check::Present),
         "isNull" => Link::Checks(Check::Absent),
+        "isEmpty" => Link::Checks(Check::Empty),
+        "isNotEmpty" | "isNotBlank" | "isPositive" => Link::Checks(Check::NotEmpty),
+        "hasSize" | "hasLength" => Link::Checks(Check::Length),
+        "isGreaterThan" => Link::Checks(Check::Greater),
+        "isGreaterThanOrEqualTo" => Link::Checks(Check::AtLeast),
         "isFailure" | "hasMessage" | "messageContains" | "hasCause" => Link::Checks(Check::Fails),
         _ => Link::Checks(Check::Other),
     }

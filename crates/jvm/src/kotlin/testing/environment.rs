@@ -18,7 +18,16 @@ pub fn ambient(path: &str, arguments: usize) -> Option<Ambient> {
     })
 }
 
-/// Whether a name needs no declaration: the members of `Any` and of enums, and the first segments of package names.
+/// Whether a name needs no declaration: the members of `Any`, of enums and of coroutines.
 pub fn is_global(name: &str) -> bool {
-    ["javaClass", "coroutineContext", "org", "io", "com"].contains(&name) || (name != "log" && (JVM.is_global)(name))
+    ["javaClass", "coroutineContext"].contains(&name) || (name != "log" && (JVM.is_global)(name))
+}
+
+pub fn is_self_contained(path: &str) -> bool {
+    let starts =
+        ["kotlin.", "kotlinx.coroutines.", "io.kotest.", "io.mockk.", "assertk.", "strikt.", "app.cash.turbine."];
+    let outward =
+        ["kotlin.io.", "kotlin.reflect.", "kotlin.js.", "io.kotest.extensions.", ".file.", ".paths.", "Resource"];
+    (starts.iter().any(|start| path.starts_with(start)) && !outward.iter().any(|part| path.contains(part)))
+        || (JVM.is_self_contained)(path)
 }

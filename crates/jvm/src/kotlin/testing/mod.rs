@@ -17,6 +17,8 @@ pub static TESTING: Testing = Testing {
     annotation: runners::annotation,
     convention: runners::convention,
     meaning: assertions::meaning,
+    is_self_contained: environment::is_self_contained,
+    returned: assertions::returned,
     stubbing: mocks::stubbing,
     ambient: environment::ambient,
     is_global: environment::is_global,
