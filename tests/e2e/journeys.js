@@ -223,4 +223,13 @@ export async function runsCode(editor, workspace, { runFirstTest, toggleCoverage
     await editor.save();
     assert.equal(workspace.read('rebate_test.go'), draft('180'));
   });
+
+  workspace.write('idle_test.go', 'package tariff\n\nimport "testing"\n\nfunc TestIdle(t *testing.T) {\n\tRebate(300)\n}\n');
+  await editor.open('idle_test.go');
+  await editor.moveTo(workspace.find('idle_test.go', 'TestIdle'));
+  await editor.act(/Run this test and check the values/);
+  await eventually(async () => {
+    await editor.save();
+    assert.match(workspace.read('idle_test.go'), /\tresult := Rebate\(300\)\n.*\n\tif result != 270 \{/);
+  });
 }

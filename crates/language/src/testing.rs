@@ -41,6 +41,9 @@ pub struct Testing {
     /// Whether the library declaration at this path works only on what it is given. Files, processes, networks,
     /// reflection and containers do not, and a test may get to production code through them without naming it.
     pub is_self_contained: fn(&str) -> bool,
+    /// Whether the library path names state that all code in the process shares, such as a document or the environment.
+    /// Production code can change it only once it is loaded.
+    pub is_shared_state: fn(&str) -> bool,
     /// Modules whose import shows that a file's markup runs on a library, and not on a runtime of the project's own.
     pub markup_libraries: &'static [&'static str],
     /// Whether the library function at this path shows a test what the code under test has done, as a query of a page

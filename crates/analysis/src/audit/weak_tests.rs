@@ -66,10 +66,12 @@ pub fn of(program: &Program, index: &Index, file: FileId, request: &AuditRequest
 impl Flaw {
     fn of(code: &str) -> Flaw {
         match code {
-            "incomplete-assertion"
+            "conditional-assertion"
+            | "incomplete-assertion"
             | "mock-abuse"
             | "never-run"
             | "no-assertion"
+            | "no-production-code"
             | "swallowed-failure"
             | "tautology" => Flaw::Ineffective,
             "skipped-test" | "unfinished-test" => Flaw::Skipped,

@@ -92,7 +92,11 @@ pub fn unchecked_values(program: &Program, index: &Index, file: FileId, test: &T
 /// The call of production code that a statement makes, or whose result it declares.
 fn production_call(resolver: &Resolver, statement: NodeKey) -> Option<NodeId> {
     let code = resolver.code(statement.file);
-    let value = if let Node::Let { value, .. } = code[statement.id] { value? } else { statement.id };
+    let value = match code[statement.id] {
+        Node::Let { value, .. } => value?,
+        Node::Assign { value, .. } => value,
+        _ => statement.id,
+    };
     let call = if let Node::Await(promise) = code[value] { promise } else { value };
     let file = match resolver.callee(statement.to(call)) {
         Callee::Functions { candidates, .. } => candidates.first()?.file,
@@ -107,6 +111,12 @@ fn result_of(resolver: &Resolver, statement: NodeKey, call: NodeId) -> Option<So
     let code = program.code(statement.file);
     if let Node::Let { vars, .. } = &code[statement.id] {
         return vars.iter().copied().find(|&var| !code[var].name.is_empty()).map(Source::Variable);
+    }
+    if let Node::Assign { target, value, .. } = code[statement.id] {
+        // A result that is assigned to Go's blank is gone, so the call is made again.
+        let is_kept = matches!(resolver.symbol(statement.to(target)), Some(Symbol::Var(_)));
+        let is_single = !matches!(code[target], Node::Tuple(_));
+        return is_single.then_some(Source::Expression(if is_kept { target } else { value }));
     }
     let ty = resolver.ty(statement);
     let is_promise = matches!(&ty, Ty::Foreign(name, _) if name == "Promise");
@@ -248,9 +258,10 @@ impl UncheckedValue {
         let code = program.code(self.file);
         let test = code.owner(self.statement);
         let new_name = if let Source::DroppedResult { name, .. } = &self.source { Some(sym(name)) } else { None };
+        let is_in_scope = |scope: Parent| code.scopes(Parent::Function(test)).any(|around| around == scope);
         let within = PlaceInTest {
             statement: program.spans(self.file)[self.statement],
-            names: code.vars.iter().map(|var| var.name).chain(new_name).collect(),
+            names: code.vars.iter().filter(|var| is_in_scope(var.parent)).map(|var| var.name).chain(new_name).collect(),
             parameter: code[test].params.first().map(|&param| code[param].name).unwrap_or_default(),
         };
         let placed = plans.iter().map(|plan| PlacedPlan { source, plan }).collect_vec();

@@ -56,6 +56,13 @@ impl TestRenderer<'_> {
                 self.has_message(subject, &call, &text(&row_group.placeholder(row)))?
             }
             RowCheck::Draft => self.draft(subject, &call, &text(&row_group.placeholder(row)))?,
+            // A variable of an existing test needs no second name.
+            RowCheck::Pins
+                if let ([wanted], [ty]) = (wanted, &subject.results[..])
+                    && is_identifier(&call) =>
+            {
+                self.comparison(subject, &call, wanted, ty)?
+            }
             RowCheck::Pins => {
                 let variables = wanted.iter().map(|_| self.terms.scope.names.fresh(&["got"])).collect_vec();
                 let mut statements = self.assignment(subject, &variables, true, &call) + &self.has_no_error(subject)?;
@@ -291,4 +298,8 @@ pub fn is_comparable(value: &Term) -> bool {
     is_nil(value)
         || matches!(value, Term::Literal { .. } | Term::Constant(_) | Term::TextOfLength(_) | Term::Duration { .. })
         || matches!(value, Term::Zero(PlanType::Primitive(_)))
+}
+
+fn is_identifier(code: &str) -> bool {
+    code.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
 }

@@ -21,6 +21,7 @@ pub static TESTING: Testing = Testing {
     predicate: |name| (name == "IsZero").then_some(Check::Empty),
     lengths: &["len", "cap"],
     is_self_contained: environment::is_self_contained,
+    is_shared_state: |_| false,
     markup_libraries: &[],
     is_observer: |path| path.starts_with("net/http/httptest.NewRecorder"),
     returned: |_| None,

@@ -86,6 +86,7 @@ const STANDARD: &str = "Annotation Array ArrayDeque ArrayList BooleanArray ByteA
     PublishedApi Regex ReplaceWith Result Sequence Set ShortArray Suppress Synchronized TODO Throws Transient Triple \
     Volatile arrayListOf arrayOf arrayOfNulls assert booleanArrayOf buildList buildMap buildSet buildString \
     byteArrayOf charArrayOf charset check checkNotNull compareBy compareByDescending compareValues compareValuesBy \
+    createTempDir createTempFile readlnOrNull ulongArrayOf ushortArrayOf \
     doubleArrayOf emptyArray emptyList emptyMap emptySequence emptySet enumValueOf enumValues floatArrayOf \
     generateSequence hashMapOf hashSetOf intArrayOf iterator lazy lazyOf linkedMapOf linkedSetOf listOf listOfNotNull \
     longArrayOf mapOf maxOf minOf mutableListOf mutableMapOf mutableSetOf naturalOrder nullsFirst nullsLast print \

@@ -222,7 +222,8 @@ pub fn of_condition(resolver: &Resolver, condition: NodeKey, holds: bool) -> Vec
             vec![Claim::about(Check::Fails, at(args[0]))]
         }
         node => {
-            let check = match resolver.ty(condition).core() {
+            let has_truthiness = resolver.semantics(condition.file).operators.truthiness != Truthiness::BooleansOnly;
+            let check = match if has_truthiness { resolver.ty(condition).core() } else { Ty::Unknown } {
                 // A claim that `a && b` is false has the same operand, and so must not look like the opposite claim.
                 _ if matches!(node, Node::Binary { .. }) && !holds => return vec![Claim::bare(Check::Other)],
                 _ if matches!(node, Node::Binary { .. }) => Check::Other,

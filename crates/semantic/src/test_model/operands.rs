@@ -1,7 +1,7 @@
 //! Tells what kind of value an assertion is about: an error, a length, or the verdict of a search.
 
 use heck::ToSnakeCase;
-use lacuna_ir::{Binding, Node, NodeKey, PrimitiveKind, Sym, UnaryOp};
+use lacuna_ir::{BinaryOp, Binding, Node, NodeKey, PrimitiveKind, Sym, UnaryOp};
 use lacuna_language::testing::Meaning;
 
 use super::{meaning, testing};
@@ -101,5 +101,8 @@ pub fn is_verdict(resolver: &Resolver, node: NodeKey) -> bool {
         _ if matches!(resolver.callee(node), Callee::Functions { .. }) => None,
         _ => resolver.code_at(node).receiver(node.id).map(|receiver| node.to(receiver)),
     };
-    std::iter::successors(Some(node), behind).take(8).any(|step| is_named_so(step) || is_search(step))
+    std::iter::successors(Some(node), behind).take(8).any(|step| {
+        let is_bit_test = matches!(resolver[step], Node::Binary { op: BinaryOp::BitAnd, .. });
+        is_bit_test || is_named_so(step) || is_search(step)
+    })
 }

@@ -231,6 +231,21 @@ impl<'a, 'v> Stubs<'a, 'v> {
     /// The value that has replaced a global where `used` reads it: the last one that the test has set before, or else
     /// the only one that is set outside all tests and before them.
     fn replacement_of_global(&self, name: Sym, used: NodeId) -> Option<NodeId> {
+        let spans = self.resolver.program.spans(self.file);
+        let test = self.variables.test_around(used)?;
+        let values = || self.replacements_named(name).iter().copied();
+        let own =
+            values().filter(|&it| self.variables.test_around(it) == Some(test) && spans[it].end <= spans[used].start);
+        let shared = values().filter(|&value| self.variables.is_set_up_for(value, test));
+        own.last().or_else(|| shared.exactly_one().ok())
+    }
+
+    /// All values that the file gives to the global which a node reads.
+    pub fn replacements(&self, global: NodeId) -> &'v [NodeId] {
+        self.global_name(global).map_or(&[], |name| self.replacements_named(name))
+    }
+
+    fn replacements_named(&self, name: Sym) -> &'v [NodeId] {
         let replacement = |node: NodeId| match self.code[node] {
             Node::Assign { target, op: None, value } => Some((self.global_name(target)?, value)),
             Node::Call { ref args, .. }
@@ -245,13 +260,7 @@ impl<'a, 'v> Stubs<'a, 'v> {
             .variables
             .replaced_globals
             .get_or_init(|| self.code.node_ids().filter_map(replacement).into_group_map());
-        let spans = self.resolver.program.spans(self.file);
-        let test = self.variables.test_around(used)?;
-        let values = || all.get(&name).into_iter().flatten().copied();
-        let own =
-            values().filter(|&it| self.variables.test_around(it) == Some(test) && spans[it].end <= spans[used].start);
-        let shared = values().filter(|&value| self.variables.is_set_up_for(value, test));
-        own.last().or_else(|| shared.exactly_one().ok())
+        all.get(&name).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a place is a bare mock: one with no real code behind it, unlike a spy.

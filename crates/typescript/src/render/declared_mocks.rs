@@ -1,7 +1,11 @@
 //! Reads how a test file declares one of its mocks: its type, its methods, and whether each test gets it unused.
 
+use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{Node, NodeId, Origin, SourceFile, Sym, TypeRef, VarId};
+use lacuna_language::render::TestFile;
+
+use super::style::Style;
 
 pub struct DeclaredMock<'f> {
     file: &'f SourceFile,
@@ -110,16 +114,16 @@ impl<'f> DeclaredMock<'f> {
         name.is_some_and(|name| name.contains("Mock"))
     }
 
-    /// The offset at which the mock has to be given a method, or `None` if it has that method.
-    pub fn place_for(&self, method: Sym) -> Option<u32> {
-        let (code, spans) = (&self.file.facts.code, &self.file.facts.spans);
+    /// The object literal that has to be given a method, or `None` if the mock has that method.
+    pub fn literal_without(&self, method: Sym) -> Option<NodeId> {
+        let code = &self.file.facts.code;
         let literal = self.literal?;
         let Node::Composite { items, .. } = &code[literal] else { return None };
         let may_be_it = |&item: &NodeId| match code[item] {
             Node::Entry { key, .. } => code[key].as_text().is_none_or(|name| method == name),
             _ => true,
         };
-        (!items.iter().any(may_be_it)).then(|| items.last().map_or(spans[literal].start + 1, |&last| spans[last].end))
+        (!items.iter().any(may_be_it)).then_some(literal)
     }
 
     /// Whether the mock may still have the calls or the answers that an earlier test gave it.
@@ -132,6 +136,36 @@ impl<'f> DeclaredMock<'f> {
         let is_reset = self.file.text.contains("resetAllMocks");
         is_created_once && !is_reset
     }
+}
+
+/// Adds entries to the end of an object literal. If its line gets too long, each entry gets a line, as Prettier does it.
+pub fn add_entries(file: &mut TestFile, source: &SourceFile, literal: NodeId, entries: &[String], style: &Style) {
+    let (code, spans) = (&source.facts.code, &source.facts.spans);
+    let Node::Composite { items, .. } = &code[literal] else { return };
+    let end = items.last().map_or(spans[literal].start + 1, |&last| spans[last].end);
+    let (before, after) = source.text.split_at(end as usize);
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let after = after.lines().next().unwrap_or_default();
+    let margin = &before[..before.len() - before.trim_start().len()];
+    let separator = if items.is_empty() { "" } else { "," };
+    if !items.is_empty() && source.slice(spans[literal]).contains('\n') {
+        return file.insert(end, &entries.iter().map(|entry| format!(",\n{margin}{entry}")).join(""));
+    }
+    let inline = format!("{separator} {}{}", entries.join(", "), if items.is_empty() { " " } else { "" });
+    if before.len() + inline.len() + after.len() <= style.wrapping.width {
+        return file.insert(end, &inline);
+    }
+    // Text can only be inserted, so a space that is there already becomes the last one of a new line's indentation.
+    let mut break_before = |at: u32, head: &str, indentation: &str| {
+        let reuses_space = source.text[..at as usize].ends_with(' ') && indentation.ends_with(' ');
+        let kept = usize::from(reuses_space);
+        file.insert(at - kept as u32, &format!("{head}\n{}", &indentation[..indentation.len() - kept]));
+    };
+    let inner = format!("{margin}{}", style.format.indent);
+    items.iter().for_each(|&item| break_before(spans[item].start, "", &inner));
+    let added = entries.iter().map(|entry| format!("\n{inner}{entry}")).join(",");
+    let separator = if after.starts_with(',') { "" } else { separator };
+    break_before(spans[literal].end - 1, &format!("{separator}{added}{}", style.trailing_in_literals), margin);
 }
 
 /// Whether a type leaves a mock's answers unchecked, as `{ save: jest.Mock }` and `Record<string, jest.Mock>` do.

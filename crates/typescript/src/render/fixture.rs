@@ -12,11 +12,11 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Answer, Arrangement, Fixture, MockCall};
-use lacuna_ir::{Preparation, Sym, Term};
+use lacuna_ir::{NodeId, Preparation, Sym, Term};
 use lacuna_language::render::{Additions, InsertionPoint, RenderResult, TestFile, block};
 
 use super::applications::Application;
-use super::declared_mocks::DeclaredMock;
+use super::declared_mocks::{DeclaredMock, add_entries};
 use super::literals::mention_counts;
 use super::runner::Runner;
 use super::scenarios::Statements;
@@ -55,8 +55,8 @@ impl SharedMock {
     }
 }
 
-/// An entry that an object literal of the test file lacks, with the offset after which it goes.
-pub type MissingMethod = (u32, String);
+/// An object literal of the test file, and an entry that it lacks.
+pub type MissingMethod = (NodeId, String);
 
 impl<'a> Statements<'_, 'a> {
     /// Refers to each mock that is a property of a shared mock through its owner.
@@ -156,11 +156,12 @@ impl<'a> Statements<'_, 'a> {
             }
             is_dirty |= declared.is_left_dirty();
             for (method, kind) in self.methods_of(mock) {
-                let Some(end) = declared.place_for(method) else { continue };
-                let is_listed = |known: &MissingMethod| known.0 == end && known.1.starts_with(&format!("{method}:"));
+                let Some(literal) = declared.literal_without(method) else { continue };
+                let is_listed =
+                    |known: &MissingMethod| known.0 == literal && known.1.starts_with(&format!("{method}:"));
                 if !self.renderer.missing_methods.iter().any(is_listed) {
                     let function = self.renderer.mock_function(kind)?;
-                    self.renderer.missing_methods.push((end, format!("{method}: {function}")));
+                    self.renderer.missing_methods.push((literal, format!("{method}: {function}")));
                 }
             }
         }
@@ -226,15 +227,8 @@ impl TestRenderer<'_> {
                 None => tests.prepend(InsertionPoint::default(), code),
             }
         }
-        for (end, entry) in &self.missing_methods {
-            let before = &file.text[..*end as usize];
-            let line = before.rsplit('\n').next().unwrap_or_default();
-            let ends_line = file.text[*end as usize..].trim_start_matches(',').starts_with(['\r', '\n']);
-            let margin = &line[..line.len() - line.trim_start().len()];
-            let gap = if ends_line { format!("\n{margin}") } else { " ".into() };
-            let separator = if before.ends_with('{') { "" } else { "," };
-            let end_mark = if before.ends_with('{') { "," } else { "" };
-            file.insert(*end, &format!("{separator}{gap}{entry}{end_mark}"));
+        for (literal, entries) in self.missing_methods.iter().cloned().into_group_map().into_iter().sorted() {
+            self.file.inspect(|source| add_entries(file, source, literal, &entries, self.terms.style));
         }
     }
 

@@ -303,7 +303,10 @@ impl<'a> Imports<'a> {
             }
             return;
         };
-        for (key, line) in statements {
+        // Packages get a group of their own above a file's relative imports, if the project parts its imports.
+        let starts_group = self.style.parts_imports && first.source.starts_with('.');
+        let last_package = statements.iter().rposition(|(key, _)| !key.0).filter(|_| starts_group);
+        for (position, (key, line)) in statements.into_iter().enumerate() {
             let before = existing.iter().rfind(|import| order(&import.source) <= order(key.1));
             let next = existing.iter().find(|import| import.source.starts_with('.'));
             // The first relative import goes below the blank line that ends the imports of packages.
@@ -315,6 +318,7 @@ impl<'a> Imports<'a> {
             let has_effects = !file.text[first.span.range()].contains("from");
             match before.or(has_effects.then_some(first)) {
                 Some(before) => file.insert_below(before.span.end, &line),
+                None if last_package == Some(position) => file.insert(first.span.start, &format!("{line}\n\n")),
                 None => file.insert(first.span.start, &format!("{line}\n")),
             }
         }

@@ -33,6 +33,12 @@ static COMMA_SETTING: LazyLock<Regex> =
 static SEMICOLON_SETTING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\bsemi["']?\s*[:=]\s*(true|false)"#).expect("a valid pattern"));
 
+/// Prettier's `singleQuote`, or Biome's `quoteStyle`.
+static QUOTE_SETTING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\b(?:singleQuote|quoteStyle)["']?\s*[:=]\s*["']?(true|false|single|double)"#)
+        .expect("a valid pattern")
+});
+
 static ARROW_SETTING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\barrowParens["']?\s*[:=]\s*["']?(avoid|always)"#).expect("a valid pattern"));
 
@@ -180,6 +186,8 @@ impl Style {
         let set_commas = set_commas.or((runs_prettier && major.is_none()).then_some("all"));
         let setting =
             |pattern: &Regex| manifests.iter().find_map(|(_, text)| Some(pattern.captures(text)?.get(1)?.as_str()));
+        let set_quote =
+            setting(&QUOTE_SETTING).map(|quote| if matches!(quote, "true" | "single") { '\'' } else { '"' });
         let ends_statements = setting(&SEMICOLON_SETTING).map(|semi| semi == "true");
         let ends_statements = ends_statements.or_else(|| samples().find_map(|file| has_semicolons(&file.text)));
         let trailing = |settings: &[&str], closers: &[&str]| {
@@ -228,7 +236,7 @@ impl Style {
             brackets_parameter: setting(&ARROW_SETTING).map_or(major != Some('1'), |arrows| arrows == "always"),
             ending: samples().find_map(ending_of).unwrap_or(usual_ending),
             semicolon: if ends_statements.unwrap_or(true) { ";" } else { "" },
-            quote: samples().find_map(quote_of).unwrap_or('\''),
+            quote: set_quote.or_else(|| samples().find_map(quote_of)).unwrap_or('\''),
             header: licence_header(&model.unwrap_or(source).text, &COMMENTS),
             wrapping: Wrapping {
                 width: set_width.or(format.width).unwrap_or(usual_width),

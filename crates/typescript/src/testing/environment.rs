@@ -61,9 +61,17 @@ const SELF_CONTAINED: &str = "Array ArrayBuffer BigInt Boolean Buffer DataView D
 /// The members of those that load a module or read a file.
 const OUTWARD: &[&str] = &["requireActual", "importActual", "isolateModules", "Snapshot", "inject", "lazy"];
 
+pub fn is_shared_state(path: &str) -> bool {
+    let path = path.strip_prefix("window.").unwrap_or(path);
+    let root = path.split(['.', '(']).next().unwrap_or(path);
+    ["document", "localStorage", "sessionStorage", "Node", "getComputedStyle"].contains(&root)
+        || (is_global(root) && (root.ends_with("Event") || root.ends_with("Element")))
+        || path.starts_with("process.env")
+}
+
 pub fn is_self_contained(path: &str) -> bool {
     let root = path.split(['.', '(']).next().unwrap_or(path);
     let is_error_class = root.ends_with("Error") && is_global(root);
-    (SELF_CONTAINED.split(' ').any(|known| known == root) || is_error_class || path.starts_with("process.env"))
+    (SELF_CONTAINED.split(' ').any(|known| known == root) || is_error_class)
         && !OUTWARD.iter().any(|member| path.contains(member))
 }

@@ -25,6 +25,7 @@ pub static TESTING: Testing = Testing {
     },
     lengths: &["length", "size"],
     is_self_contained: environment::is_self_contained,
+    is_shared_state: environment::is_shared_state,
     markup_libraries: &["react", "@testing-library/react"],
     is_observer: |path| {
         ["@testing-library/", "supertest", "document.", "@vue/test-utils"].iter().any(|start| path.starts_with(start))

@@ -4,8 +4,8 @@
 //! at the first thing that is production code or may lead there, so for most tests it takes a few steps.
 
 use lacuna_ir::{
-    FileId, FuncKey, FunctionKind, ImportKind, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent, Sym, TypeKey,
-    VarKey,
+    FileId, FuncId, FuncKey, FunctionKind, ImportKind, Key, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent,
+    Sym, TypeKey, VarKey, sym,
 };
 use lacuna_language::testing::{Hook, Part};
 use lacuna_semantic::resolve::{Callee, Symbol, Ty, alternatives, simple_name};
@@ -36,12 +36,15 @@ struct Search<'c, 'a> {
     scopes: Vec<Parent>,
     pending: Vec<Dependency>,
     seen: FxHashSet<Dependency>,
+    /// The search is still at what the test itself runs or reads. Later it is at the code that only runs around it.
+    is_in_test: bool,
 }
 
 /// Whether a test would certainly pass with all production code deleted.
 pub fn is_isolated(context: &Context, test: &TestCase) -> bool {
     let scopes = context.code.scopes(Parent::Function(test.body)).collect();
-    let mut search = Search { context, test, scopes, pending: Vec::new(), seen: FxHashSet::default() };
+    let mut search =
+        Search { context, test, scopes, pending: Vec::new(), seen: FxHashSet::default(), is_in_test: true };
     search.add(Dependency::Function(context.file.at(test.body)));
     search.finish().and_then(|()| search.add_surroundings()).and_then(|()| search.finish()).is_ok()
 }
@@ -64,6 +67,10 @@ impl Search<'_, '_> {
     fn finish(&mut self) -> Searched {
         while let Some(dependency) = self.pending.pop() {
             match dependency {
+                Dependency::Function(Key { file, .. })
+                | Dependency::Var(Key { file, .. })
+                | Dependency::Type(Key { file, .. })
+                    if self.is_replaced(file) => {}
                 Dependency::Code(node) => self.visit_code(node)?,
                 Dependency::Function(function) => self.visit_function(function)?,
                 Dependency::Var(var) => self.visit_var(var)?,
@@ -77,6 +84,7 @@ impl Search<'_, '_> {
     fn add_surroundings(&mut self) -> Searched {
         let context = self.context;
         let code = context.code;
+        self.is_in_test = false;
         for import in code.imports.iter().filter(|import| import.kind == ImportKind::Effects) {
             self.visit_symbol(context.resolver.module(context.file, import.from))?;
         }
@@ -117,6 +125,13 @@ impl Search<'_, '_> {
         let constructors: Vec<_> = resolver.constructors(class).into_iter().filter(|it| !is_scope(it)).collect();
         constructors.into_iter().for_each(|constructor| self.add(Dependency::Function(constructor)));
         Ok(())
+    }
+
+    /// Whether a mock replaces a whole module for the test, so that none of its code runs.
+    fn is_replaced(&self, module: FileId) -> bool {
+        let context = self.context;
+        module != context.file
+            && context.index.is_replaced(context.file.at(self.test.body), module.at(FuncId::TOP_LEVEL))
     }
 
     fn require_test_code(&self, file: FileId) -> Searched {
@@ -218,6 +233,9 @@ impl Search<'_, '_> {
             let is_statement = |&node: &NodeId| test_model::is_dropped(code, node);
             self.add_code(context.file, code.ancestors(mention).find(is_statement));
         }
+        if context.suite.hook(owner).is_some() && context.variables.serves(owner, self.test.body) {
+            self.add(Dependency::Function(context.file.at(owner)));
+        }
         // Production code may call a mock while it loads, if the mock is part of a replaced module.
         let sites = code.scopes(Parent::Function(owner)).filter_map(|scope| match scope {
             Parent::Function(function) => code.parent(code.site(function)?),
@@ -233,15 +251,25 @@ impl Search<'_, '_> {
     fn imports_production_code(&self) -> bool {
         let context = self.context;
         let program = context.resolver.program;
-        lacuna_language::profile::loaded(program.source(context.file))
-            .any(|specifier| !matches!(context.resolver.module(context.file, specifier), Some(Symbol::Library(_))))
+        lacuna_language::profile::loaded(program.source(context.file)).any(|specifier| {
+            match context.resolver.module(context.file, specifier) {
+                Some(Symbol::Library(_)) => false,
+                Some(Symbol::Module(module)) => !self.is_replaced(module),
+                _ => true,
+            }
+        })
     }
 
     fn visit_code(&mut self, root: NodeKey) -> Searched {
         let code = self.context.resolver.code(root.file);
         let mut nodes = vec![root.id];
         while let Some(node) = nodes.pop() {
-            if !self.declares_another_test(root.to(node)) {
+            let replacements =
+                if root.file == self.context.file { self.context.stubs().replacements(node) } else { &[] };
+            if !replacements.is_empty() {
+                self.visit_shared_state()?;
+                self.add_code(root.file, replacements.iter().copied());
+            } else if !self.declares_another_test(root.to(node)) {
                 self.visit_node(root.to(node))?;
                 code[node].each_child(|child| nodes.push(child));
             }
@@ -249,20 +277,26 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Whether a node declares a test or a suite that is not around this test.
+    /// A test that reads a global object sees production code at work there, if its file loads any.
+    fn visit_shared_state(&self) -> Searched {
+        require(!self.is_in_test || !self.imports_production_code())
+    }
+
+    /// Whether a node in the code around the test declares another test or suite.
     fn declares_another_test(&self, node: NodeKey) -> bool {
         let context = self.context;
         let table = test_model::testing(context.resolver, node.file).declaration;
-        node.file == context.file
+        !self.is_in_test
+            && node.file == context.file
             && matches!(test_model::look_up(context.resolver, node, table), Some((Part::Test | Part::Suite, _)))
             && !context.spans[node.id].contains(context.spans[self.test.body].whole)
-            && !context.spans[self.test.body].whole.contains(context.spans[node.id])
     }
 
     fn visit_node(&mut self, node: NodeKey) -> Searched {
         let resolver = self.context.resolver;
         let code = resolver.code(node.file);
         let is_qualifier = code.parent(node.id).is_some_and(|outer| matches!(code[outer], Node::Member { .. }));
+        self.add_operator_functions(node);
         if code.has_mark(node.id, Mark::Markup) {
             let libraries = test_model::testing(resolver, node.file).markup_libraries;
             require(code.imports.iter().any(|import| libraries.contains(&import.from.as_str())))?;
@@ -298,6 +332,18 @@ impl Search<'_, '_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Adds the extensions that an operator or a destructuring declaration may call.
+    fn add_operator_functions(&mut self, node: NodeKey) {
+        let resolver = self.context.resolver;
+        let Some(extensions) = resolver.semantics(node.file).extensions else { return };
+        let mut names: Vec<_> = (extensions.operators)(&resolver[node]).iter().map(|&name| sym(name)).collect();
+        if let Node::Let { vars, .. } = &resolver[node] {
+            names.extend((1..=vars.len()).map(|position| sym(&format!("component{position}"))));
+        }
+        let functions = names.into_iter().flat_map(|name| resolver.extensions(node, &Ty::Unknown, name));
+        functions.for_each(|function| self.add(Dependency::Function(function)));
     }
 
     /// Whether a name is only assumed to come from a star import or a base class. It may as well be that of generated
@@ -336,6 +382,7 @@ impl Search<'_, '_> {
     /// Whether a node is a dotted name that starts at a library or a package, such as `java.io.File`.
     fn is_qualified_name(&self, node: NodeKey) -> bool {
         match self.context.resolver[node] {
+            _ if node.file == self.context.file && !self.context.stubs().replacements(node.id).is_empty() => false,
             Node::Member { object, .. } => {
                 !matches!(
                     self.context.resolver.symbol(node),
@@ -357,7 +404,9 @@ impl Search<'_, '_> {
         }
         let reflects = resolver.program.language(member.file).runtime.reflects_by_name.contains(&name.as_str());
         match resolver.symbol(member) {
-            symbol if self.is_qualified_name(member) || resolver[object] == Node::This => self.visit_symbol(symbol),
+            Some(symbol) if self.is_qualified_name(member) || resolver[object] == Node::This => {
+                self.visit_symbol(Some(symbol))
+            }
             // A library's object was made by other code that the search visits.
             None | Some(Symbol::Library(_)) => require(!reflects),
             symbol => self.visit_symbol(symbol),
@@ -374,7 +423,8 @@ impl Search<'_, '_> {
                 self.add(Dependency::Code(node));
             }
             Symbol::Library(path) => self.visit_library(self.context.file, path)?,
-            Symbol::Module(_) | Symbol::Package(_) => return Err(Outside),
+            Symbol::Module(module) => require(self.is_replaced(module))?,
+            Symbol::Package(_) => return Err(Outside),
         }
         Ok(())
     }
@@ -382,6 +432,12 @@ impl Search<'_, '_> {
     fn visit_library(&self, file: FileId, path: Sym) -> Searched {
         let resolver = self.context.resolver;
         let table = test_model::testing(resolver, file);
+        // A hook that only uses the platform's globals leaves nothing behind that the test reads.
+        let root = path.split(['.', '(']).next().unwrap_or_default();
+        let is_unrelated = !self.is_in_test && resolver.semantics(file).modules.open_globals && (table.is_global)(root);
+        if is_unrelated || (table.is_shared_state)(&path) {
+            return self.visit_shared_state();
+        }
         let reflects = resolver.program.language(file).runtime.reflects_by_name.contains(&simple_name(path));
         require(!reflects && alternatives(path).iter().all(|path| (table.is_self_contained)(path)))
     }

@@ -204,7 +204,11 @@ impl MockCheck<'_, '_> {
             let is_accessor = context.production_callee(call).is_some_and(|function| is_accessor(context, function));
             let is_library = test_model::meaning(context.resolver, key)
                 .is_some_and(|meaning| !matches!(meaning, Meaning::AssertsLater(_)));
+            let is_replaced = context
+                .production_callee(call)
+                .is_some_and(|it| context.index.is_replaced(context.file.at(self.test.body), it));
             !is_on_mock
+                && !is_replaced
                 && !is_in_stubbing
                 && !is_library
                 && !is_accessor

@@ -1,7 +1,7 @@
 //! Reports an equality assertion that depends on the wall clock or on a random value.
 
 use itertools::Itertools;
-use lacuna_ir::{Literal, Node, NodeId, Parent, Severity, UnaryOp};
+use lacuna_ir::{Literal, Node, NodeId, Parent, Severity, Sym, UnaryOp, sym};
 use lacuna_language::testing::{Ambient, Check, Meaning};
 use lacuna_semantic::resolve::Callee;
 use lacuna_semantic::test_model::{self, Assertion, Claim};
@@ -33,6 +33,8 @@ const TOLERANCE_WORDS: &[&str] = &["CloseTo", "closeTo", "InDelta", "InEpsilon"]
 
 /// How many production calls a value is followed through.
 const MAX_CALLS: usize = 4;
+/// How deeply nested in objects a value is followed.
+const MAX_FIELDS: usize = 4;
 
 fn check(context: &Context) -> Vec<Report> {
     let sources =
@@ -44,8 +46,9 @@ fn check(context: &Context) -> Vec<Report> {
     let claims: Vec<_> =
         exact.flat_map(|assertion| assertion.claims).filter(|claim| claim.check == Check::Equal).collect();
     let report = |(source, kind): (NodeId, Ambient)| {
-        let mut flow = ValueFlow { context, carriers: FxHashSet::default(), inputs: Vec::new() };
-        flow.follow(source);
+        let mut flow =
+            ValueFlow { context, carriers: FxHashSet::default(), followed: FxHashSet::default(), inputs: Vec::new() };
+        flow.follow(source, &[]);
         let decides = claims.iter().any(|claim| flow.decides(claim, kind));
         let (what, advice) = match kind {
             Ambient::Clock => ("the wall clock", "Give the code a fixed time"),
@@ -77,16 +80,21 @@ struct ValueFlow<'c, 'a> {
     context: &'c Context<'a>,
     /// The expressions that are computed from the value without passing through the code under test.
     carriers: FxHashSet<NodeId>,
+    /// Each carrier with the fields in which it was found to hold the value.
+    followed: FxHashSet<(NodeId, Vec<Sym>)>,
     /// The calls, assignments and other nodes that receive the value, and past which it is not tracked.
     inputs: Vec<NodeId>,
 }
 
 impl ValueFlow<'_, '_> {
-    /// Records that a node carries the value, and follows the value to the places that use it.
-    fn follow(&mut self, node: NodeId) {
+    /// Records that a node carries the value, and follows the value to the places that use it. If the node is an object
+    /// that holds the value, `fields` lead from the value out to that object.
+    fn follow(&mut self, node: NodeId, fields: &[Sym]) {
         let context = self.context;
         let code = self.context.code;
-        let Some(parent) = code.parent(node).filter(|_| self.carriers.insert(node)) else { return };
+        self.carriers.insert(node);
+        let is_new = fields.len() <= MAX_FIELDS && self.followed.insert((node, fields.to_vec()));
+        let Some(parent) = code.parent(node).filter(|_| is_new) else { return };
         let vars: Vec<_> = match &code[parent] {
             Node::Let { vars, .. } => vars.iter().map(|&var| context.file.at(var)).collect(),
             &Node::Assign { target, value, .. } if value == node => match context.variables.at(target) {
@@ -94,28 +102,42 @@ impl ValueFlow<'_, '_> {
                 None => return self.inputs.push(parent),
             },
             Node::Member { name, .. } if DETERMINISTIC_MEMBERS.contains(&name.as_str()) => return,
+            &Node::Entry { key, .. }
+                if matches!(code.parent(parent).map(|it| &code[it]), Some(Node::Composite { .. })) =>
+            {
+                let name = code[key].as_text().map(sym).or(code[key].last_name()).unwrap_or_default();
+                return self.follow(parent, &[fields, &[name]].concat());
+            }
+            Node::Member { name, .. } if let Some((outermost, inner)) = fields.split_last() => {
+                match name == outermost {
+                    true => self.follow(parent, inner),
+                    false => self.inputs.extend(code.is_callee(parent).then_some(parent)),
+                }
+                return;
+            }
             Node::Binary { op, .. } if op.is_equality() || op.is_ordering() => return,
             Node::Unary { op: UnaryOp::TypeOf, .. } | Node::Is { .. } | Node::Block(_) | Node::Assign { .. } => return,
             &Node::Call { callee, .. } | &Node::New { class: callee, .. } => {
-                return self.follow_call(parent, callee, node);
+                return self.follow_call(parent, callee, node, !fields.is_empty());
             }
             // `Other` is, for example, a send on a channel.
             Node::Return(_) | Node::Index { .. } | Node::Each { .. } | Node::If { .. } | Node::Other(_) => {
                 return self.inputs.push(parent);
             }
-            _ => return self.follow(parent),
+            _ => return self.follow(parent, fields),
         };
         // A variable that other files can see may be read by the code under test, so it counts as an input.
         for var in vars {
             let is_shared = var.file != context.file || context.code[var.id].parent == Parent::TOP_LEVEL;
             self.inputs.extend(is_shared.then_some(parent));
             let reads = context.variables.mentions(var).iter().filter(|&&name| code.assignment_to(name).is_none());
-            reads.for_each(|&name| self.follow(name));
+            reads.for_each(|&name| self.follow(name, fields));
         }
     }
 
-    /// Follows the value into a call. `part` is the callee or the argument that carries the value.
-    fn follow_call(&mut self, call: NodeId, callee: NodeId, part: NodeId) {
+    /// Follows the value into a call. `part` is the callee or the argument that carries the value, and `is_in_field` says
+    /// that it does so in one of its fields, which the call need not read.
+    fn follow_call(&mut self, call: NodeId, callee: NodeId, part: NodeId, is_in_field: bool) {
         let context = self.context;
         let code = self.context.code;
         let key = context.file.at(call);
@@ -135,7 +157,7 @@ impl ValueFlow<'_, '_> {
         }
         if part == callee {
             // A statement such as `date.setHours(0)` changes the value in a way that is not followed.
-            return if is_unused { self.inputs.push(call) } else { self.follow(call) };
+            return if is_unused { self.inputs.push(call) } else { self.follow(call, &[]) };
         }
         if context.stubs().role(call).is_some() {
             return self.inputs.push(call);
@@ -144,8 +166,10 @@ impl ValueFlow<'_, '_> {
         match context.resolver.callee(key) {
             Callee::Library(path)
                 if is_assertion && !context.resolver.program.language(context.file).runtime.is_standard(&path) => {}
-            Callee::Library(_) | Callee::Convert(_) if !is_on_object && !is_unused => self.follow(call),
-            Callee::Construct { .. } if self.is_expectation(call) => self.follow(call),
+            Callee::Library(_) | Callee::Convert(_) if !is_on_object && !is_unused && !is_in_field => {
+                self.follow(call, &[])
+            }
+            Callee::Construct { .. } if self.is_expectation(call) => self.follow(call, &[]),
             _ => self.inputs.push(call),
         }
     }

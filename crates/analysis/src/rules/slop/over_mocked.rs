@@ -1,6 +1,6 @@
 //! Reports a test that stubs many return values, makes fewer checks than it has stubs, and compares nothing exactly.
 
-use lacuna_ir::{Node, NodeId, Severity};
+use lacuna_ir::{Literal, Node, NodeId, Severity};
 use lacuna_language::testing::{Check, Hook, Mode};
 use lacuna_semantic::test_model::{self, Answer, Assertion, Claim, Effect, TestCase};
 
@@ -21,6 +21,7 @@ fn check(context: &Context) -> Vec<Report> {
                 ref other => matches!(other, Node::Throw(_)),
             })
         }
+        Some(Node::Literal(Literal::Undefined)) => false,
         _ => true,
     };
     let report = |test: &TestCase| {

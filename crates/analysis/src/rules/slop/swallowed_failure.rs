@@ -202,7 +202,11 @@ impl Attempt<'_, '_> {
             .flat_map(|it| code.uses(it))
             .any(|used| inside.iter().any(|it| context.is_within(used, it.written_at())));
         let signals = |node: NodeId| matches!(code[node], Node::Assign { .. } | Node::Return(_) | Node::Jump(_));
-        let leaves = |handler: &Handler| !self.is_promise() && code.descendants(handler.body).any(signals);
+        // A handler that throws some errors on only tolerates the others.
+        let leaves = |handler: &Handler| {
+            code.descendants(handler.body)
+                .any(|it| matches!(code[it], Node::Throw(_)) || (!self.is_promise() && signals(it)))
+        };
         // The result of the guarded code may be checked later.
         let user = code.ancestors(self.whole).find(|&outer| !matches!(code[outer], Node::Await(_)));
         let is_statement = user.is_some_and(|user| Some(user) == code[self.test.body].body);

@@ -61,6 +61,9 @@ fn why_it_holds(context: &Context, claim: Claim, at: NodeId) -> Option<String> {
         (Check::Different, Some(expected)) => {
             (known(actual)? != known(expected)?).then(|| describe(context, [actual, expected]))
         }
+        (Check::Absent, _) if stored_in_field(context, actual, at).is_some() => {
+            matches!(known(actual)?, Literal::Null | Literal::Undefined).then(|| describe(context, [actual, actual]))
+        }
         (Check::Length, Some(_)) => {
             let holds =
                 Some(written_length(context, actual, at)?) == test_model::whole_number(resolver, claim.expected);

@@ -23,6 +23,7 @@ pub static TESTING: Testing = Testing {
     predicate: assertions::predicate,
     lengths: &["length", "size", "count"],
     is_self_contained: environment::is_self_contained,
+    is_shared_state: |_| false,
     markup_libraries: &[],
     is_observer: |path| path.starts_with("org.springframework.data.") || path.contains("MockMvc"),
     returned: |_| None,

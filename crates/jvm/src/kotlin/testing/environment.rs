@@ -26,8 +26,16 @@ pub fn is_global(name: &str) -> bool {
 pub fn is_self_contained(path: &str) -> bool {
     let starts =
         ["kotlin.", "kotlinx.coroutines.", "io.kotest.", "io.mockk.", "assertk.", "strikt.", "app.cash.turbine."];
-    let outward =
-        ["kotlin.io.", "kotlin.reflect.", "kotlin.js.", "io.kotest.extensions.", ".file.", ".paths.", "Resource"];
+    let outward = [
+        "kotlin.io.",
+        "kotlin.createTemp",
+        "kotlin.reflect.",
+        "kotlin.js.",
+        "io.kotest.extensions.",
+        ".file.",
+        ".paths.",
+        "Resource",
+    ];
     (starts.iter().any(|start| path.starts_with(start)) && !outward.iter().any(|part| path.contains(part)))
         || (JVM.is_self_contained)(path)
 }
