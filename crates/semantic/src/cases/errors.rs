@@ -47,6 +47,8 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
         _ => false,
     };
     let nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+    // A function that can only return an error builds one for its caller, and does not fail itself.
+    let nodes = nodes.filter(|_| !(returns_error(resolver, function) && only_makes_error(resolver, function)));
     nodes.map(|node| function.to(node)).filter(is_own).filter(|&node| !is_impossible(resolver, node)).collect()
 }
 

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use heck::ToSnakeCase;
-use lacuna_ir::{FileId, FuncId, Literal, Node, NodeId, NodeKey, Sym};
+use lacuna_ir::{BinaryOp, FileId, FuncId, Literal, Node, NodeId, NodeKey, Sym};
 use lacuna_language::testing::{Check, Hook, Meaning, Mode};
 use regex::Regex;
 
 use super::operands::is_error;
-use super::{Assertion, Assertions, Suite, TestCase, testing};
+use super::{Assertion, Assertions, Suite, TestCase, claims, testing};
 use crate::resolve::{Resolver, Ty};
 
 /// Matches the names that libraries use for HTTP error statuses, and for expecting a failure.
@@ -72,12 +72,26 @@ fn is_about_failure(resolver: &Resolver, assertion: &Assertion) -> bool {
         || assertion.claims.iter().any(|claim| match claim.check {
             Check::Fails => true,
             Check::Succeeds => false,
-            // A mock verification, or a call whose code is not visible, has no operands.
+            // A mock verification, a call whose code is not visible and a compound condition have no operands.
             _ if claim.actual.is_none() => {
-                is_in_handler || (!matches!(code[at.id], Node::If { .. }) && mentions_error(at))
+                is_in_handler
+                    || match code[at.id] {
+                        Node::If { condition, .. } => demands_error(resolver, at.to(condition)),
+                        _ => mentions_error(at),
+                    }
             }
             _ => is_in_handler || claim.operands().any(mentions_error),
         })
+}
+
+/// Whether a condition that fails a test does so for want of an error, as `row.wantErr && err == nil` does.
+fn demands_error(resolver: &Resolver, condition: NodeKey) -> bool {
+    match resolver[condition] {
+        Node::Binary { op: BinaryOp::And, left, right } => {
+            [left, right].into_iter().any(|side| demands_error(resolver, condition.to(side)))
+        }
+        _ => claims::of_condition(resolver, condition, false).iter().any(|claim| claim.check == Check::Fails),
+    }
 }
 
 /// Whether a test shows indirect signs of expecting an error: an HTTP error status, a rejection handler, or an error

@@ -89,7 +89,7 @@ impl Paths<'_, '_> {
                 let mut outcomes = statements.iter().map(|&statement| self.of(statement));
                 outcomes.find(|outcome| !matches!(outcome, Outcome::GoesOn)).unwrap_or(Outcome::GoesOn)
             }
-            Node::If { condition, .. } if self.has_assertion(condition) => Outcome::Asserts,
+            Node::If { condition, .. } if self.has_assertion(condition) || self.only_fails(node) => Outcome::Asserts,
             Node::If { condition, then, otherwise } => {
                 let arms = [self.of(then), otherwise.map_or(Outcome::GoesOn, |arm| self.of(arm))];
                 let leaves = arms.iter().any(|arm| matches!(arm, Outcome::Leaves));
@@ -126,6 +126,23 @@ impl Paths<'_, '_> {
             // A condition in a loop picks the items that a rule applies to, and a `try` has a rule of its own.
             _ => Outcome::Asserts,
         }
+    }
+
+    /// Whether a statement is `if a { if b { fail } }`, which is the one assertion `if a && b { fail }`.
+    fn only_fails(&self, node: NodeId) -> bool {
+        let code = self.context.code;
+        match &code[node] {
+            Node::If { .. } if self.assertions.iter().any(|it| it.through.is_none() && it.at.id == node) => true,
+            &Node::If { condition, then, otherwise: None } => self.compares_values(condition) && self.only_fails(then),
+            Node::Block(statements) => matches!(statements[..], [only] if self.only_fails(only)),
+            _ => false,
+        }
+    }
+
+    /// Whether a condition says that a value differs from another one, which is neither null nor a literal.
+    fn compares_values(&self, condition: NodeId) -> bool {
+        let code = self.context.code;
+        matches!(code[condition], Node::Binary { op: BinaryOp::NotEqual, right, .. } if !matches!(code[right], Node::Literal(_)))
     }
 
     fn guarded(&mut self, at: NodeId, condition: NodeId) -> Outcome {

@@ -38,14 +38,29 @@ fn check(context: &Context) -> Vec<Report> {
         let message = format!(
             "This test sets {answers} stub answers, and compares no result, state or argument exactly. Check what the stubs lead to."
         );
-        (answers > checks && is_vague && test.mode != Mode::ExpectsFailure).then(|| context.at_name(test, message))
+        // A test that makes a collaborator fail is about carrying on, which needs no exact value.
+        let own = context.stubbings().get(&Some(test.body)).into_iter().flatten();
+        let is_error = |value: NodeId| match code[value] {
+            Node::New { class, .. } => test_model::is_error_class(context.resolver, context.file.at(class)),
+            _ => test_model::is_error(context.resolver, context.file.at(value)),
+        };
+        let injects_failure = own.flat_map(|stub| &stub.answers).filter_map(|answer| answer.value).any(is_error);
+        (answers > checks && is_vague && !injects_failure && test.mode != Mode::ExpectsFailure)
+            .then(|| context.at_name(test, message))
     };
     context.leaf_tests().filter_map(report).collect()
+}
+
+/// Whether a verification says that a call never happens, which is exact whatever its arguments.
+fn is_forbidden(context: &Context, assertion: &Assertion) -> bool {
+    let code = context.resolver.code(assertion.at.file);
+    code.descendants(assertion.at.id).any(|node| code[node].last_name().is_some_and(|name| name == "never"))
 }
 
 /// Whether a claim may pin a result, a state or an argument. An expected error is a result.
 fn may_be_exact(context: &Context, assertion: &Assertion, claim: &Claim) -> bool {
     match claim.check {
+        Check::Called if is_forbidden(context, assertion) => true,
         Check::Called => {
             let code = context.resolver.code(assertion.at.file);
             // MockK's verified call is inside a lambda, and the claim is about its callee.

@@ -13,6 +13,9 @@ use crate::rules::{Context, Report, Rule};
 pub const RULE: Rule =
     Rule { code: "shared-state", severity: Severity::Info, page: include_str!("shared_state.md"), check };
 
+/// The methods that put a mock or a spy back as it was.
+const MOCK_RESETS: &[&str] = &["mockRestore", "mockReset", "mockClear", "restore", "resetHistory"];
+
 /// One read or write of a shared variable.
 struct Access {
     /// The assignment or mutating call, or the variable's name for a read.
@@ -70,6 +73,7 @@ fn is_shared(context: &Context, var: VarKey) -> bool {
 /// Reports each test that leaves a change in `var` for another test to read. `mentions` are the nodes that name `var`.
 fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     let accesses = mentions.iter().filter(|&&name| context.is_live(name)).map(|&name| access(context, name));
+    let accesses = accesses.filter(|access| !is_housekeeping(context, var, access));
     let mut by_test = accesses.into_group_map_by(|access| context.variables.test_around(access.at));
     let outside = by_test.remove(&None).unwrap_or_default();
     if by_test.len() < 2 || outside.iter().any(|access| may_reset(context, access)) || is_reset_elsewhere(context, var)
@@ -86,6 +90,12 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
     let leak = |(writer, accesses): (&Option<FuncId>, &Vec<Access>)| {
         let mut writes =
             accesses.iter().filter(|write| write.kind != AccessKind::Read && !is_restored(context, accesses, write));
+        // A test's clean-up runs after its subtests, and so undoes their writes too.
+        let around = writer.iter().flat_map(|&test| context.variables.tests_around(test));
+        let mut outer = around.filter(|test| test != writer).filter_map(|test| by_test.get(&test)).flatten();
+        if outer.any(|access| access.kind == AccessKind::Replace && is_clean_up(context, access)) {
+            return None;
+        }
         let (write, reader) = writes.find_map(|write| {
             let is_other = |&&reader: &&FuncId| !is_related(context, &ordered, Some(reader), *writer);
             Some((write, *readers[&write.path[..]].iter().find(is_other)?))
@@ -132,6 +142,27 @@ fn access(context: &Context, name: NodeId) -> Access {
     }
 }
 
+/// Whether a read cannot bring another test's value into a check: it resets a mock, guards such a reset, or copies
+/// the variable into its own next value.
+fn is_housekeeping(context: &Context, var: VarKey, access: &Access) -> bool {
+    let code = context.code;
+    let resets = |node: NodeId| {
+        let name = code.callee(node).and_then(|callee| code[callee].last_name());
+        name.is_some_and(|name| MOCK_RESETS.contains(&name.as_str()))
+    };
+    let names_it = |node: NodeId| code.descendants(node).any(|part| context.variables.at(part) == Some(var));
+    let mut outer = code.ancestors(access.at);
+    access.kind == AccessKind::Read
+        && outer.any(|outer| match code[outer] {
+            Node::Call { callee, .. } => resets(outer) && context.is_within(access.at, callee),
+            Node::If { condition, then, .. } => condition == access.at && code.descendants(then).any(resets),
+            Node::Assign { target, op: None, .. } => {
+                names_it(target) && code.ancestors(access.at).any(|it| matches!(code[it], Node::Spread(_)))
+            }
+            _ => false,
+        })
+}
+
 /// Whether an access outside the tests may reset the variable: any mention in a before-each or after-each hook, or a
 /// replacement in a named helper.
 fn may_reset(context: &Context, access: &Access) -> bool {
@@ -159,19 +190,6 @@ fn is_reset_elsewhere(context: &Context, var: VarKey) -> bool {
 /// test's accesses to the variable.
 fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
     let code = context.code;
-    let is_at_end = |access: &Access| {
-        let is_finally =
-            |(inner, outer): (NodeId, NodeId)| matches!(&code[outer], Node::Try { body, .. } if *body != inner);
-        let site = code.site(code.owner(access.at)).filter(|_| context.suite.test(code.owner(access.at)).is_none());
-        let is_clean_up = |outer: NodeId| match code[outer] {
-            Node::Call { callee, .. } => code[callee].last_name().is_some_and(|name| {
-                ["Cleanup", "after", "onTestFinished", "teardown", "DeferCleanup"].contains(&name.as_str())
-            }),
-            ref other => matches!(other, Node::Later { .. }),
-        };
-        code.ancestors(access.at).tuple_windows().any(is_finally)
-            || code.ancestors(access.at).chain(site.into_iter().flat_map(|site| code.ancestors(site))).any(is_clean_up)
-    };
     let same = accesses.iter().filter(|access| access.covers(write)).collect_vec();
     let writes = same.iter().filter(|access| access.kind != AccessKind::Read).count();
     // A write that is the test's last statement is taken for clean-up, if the test also reads the variable.
@@ -181,8 +199,24 @@ fn is_restored(context: &Context, accesses: &[Access], write: &Access) -> bool {
             && statements.last() == Some(&access.at)
             && same.iter().any(|other| other.kind == AccessKind::Read)
     };
-    same.iter().any(|access| access.kind != AccessKind::Read && is_at_end(access))
+    same.iter().any(|access| access.kind != AccessKind::Read && is_clean_up(context, access))
         || same.last().is_some_and(|last| last.kind == AccessKind::Replace && (writes > 1 || is_last_statement(last)))
+}
+
+/// Whether an access runs when its test ends: in `finally`, `defer` or a clean-up callback.
+fn is_clean_up(context: &Context, access: &Access) -> bool {
+    let code = context.code;
+    let is_finally =
+        |(inner, outer): (NodeId, NodeId)| matches!(&code[outer], Node::Try { body, .. } if *body != inner);
+    let site = code.site(code.owner(access.at)).filter(|_| context.suite.test(code.owner(access.at)).is_none());
+    let defers = |outer: NodeId| match code[outer] {
+        Node::Call { callee, .. } => code[callee].last_name().is_some_and(|name| {
+            ["Cleanup", "after", "onTestFinished", "teardown", "DeferCleanup"].contains(&name.as_str())
+        }),
+        ref other => matches!(other, Node::Later { .. }),
+    };
+    code.ancestors(access.at).tuple_windows().any(is_finally)
+        || code.ancestors(access.at).chain(site.into_iter().flat_map(|site| code.ancestors(site))).any(defers)
 }
 
 /// Whether a test reads the part that `write` changed, without first setting that part itself. `accesses` are all of

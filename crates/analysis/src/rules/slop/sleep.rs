@@ -145,14 +145,20 @@ fn is_waited_for(code: &FileIr, node: NodeId) -> bool {
 /// Whether a node is in a loop that ends on a condition, rather than after a fixed number of rounds.
 fn is_polling(code: &FileIr, node: NodeId) -> bool {
     let leaves = |body| code.descendants(body).any(|inner| matches!(code[inner], Node::Jump(_) | Node::Return(_)));
-    code.ancestors(node).any(|outer| match code[outer] {
-        Node::Loop { step: None, .. } => true,
-        Node::Loop { condition, body, .. } => {
-            leaves(body)
-                || !condition
-                    .is_some_and(|condition| matches!(code[condition], Node::Binary { op, .. } if op.is_ordering()))
-        }
-        Node::Each { body, .. } => leaves(body),
-        _ => false,
-    })
+    // The body of `repeat(n) { … }` is a lambda.
+    let owner = code.owner(node);
+    let repeater = code.site(owner).and_then(|site| code.callee(code.parent(site)?));
+    let is_repeated = repeater.is_some_and(|callee| code[callee].last_name().is_some_and(|name| name == "repeat"));
+    let is_exit = |&it: &NodeId| matches!(code[it], Node::If { .. }) && leaves(it);
+    (is_repeated && code.statements(owner).iter().any(is_exit))
+        || code.ancestors(node).any(|outer| match code[outer] {
+            Node::Loop { step: None, .. } => true,
+            Node::Loop { condition, body, .. } => {
+                leaves(body)
+                    || !condition
+                        .is_some_and(|condition| matches!(code[condition], Node::Binary { op, .. } if op.is_ordering()))
+            }
+            Node::Each { body, .. } => leaves(body),
+            _ => false,
+        })
 }

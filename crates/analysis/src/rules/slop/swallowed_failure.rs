@@ -93,9 +93,14 @@ impl Attempt<'_, '_> {
         let code = self.context.code;
         let throws_here = |assertion: &&Assertion| {
             let at = assertion.written_at();
-            // A `throw` as the first statement sets up an error on purpose, and is not a check.
-            let is_deliberate_throw =
-                matches!(code[at], Node::Throw(_)) && matches!(&code[self.body], Node::Block(all) if all[0] == at);
+            // A `throw` as the first statement sets up an error on purpose. One in a helper or a fake is that code's own
+            // way to fail, which a test may well want to ignore.
+            let is_deliberate_throw = match assertion.through {
+                Some(_) => is_plain_throw(self.context, assertion),
+                None => {
+                    matches!(code[at], Node::Throw(_)) && matches!(&code[self.body], Node::Block(all) if all[0] == at)
+                }
+            };
             let nearest_try = code.ancestors(at).find_map(|outer| match code[outer] {
                 Node::Try { body, .. } => Some(body),
                 _ => None,
@@ -175,10 +180,7 @@ impl Attempt<'_, '_> {
                 |claim: &Claim| claim.operands().any(|node| !matches!(context.resolver[node], Node::Literal(_)));
             assertion.effect == Effect::Complete
                 && !matches!(context.resolver[assertion.at], Node::If { .. })
-                && assertion
-                    .claims
-                    .iter()
-                    .any(|claim| !matches!(claim.check, Check::Succeeds | Check::Absent) && reads_something(claim))
+                && assertion.claims.iter().any(|claim| !only_rules_out(claim) && reads_something(claim))
         };
         // A test that must call `done` times out if the handler never runs.
         let calls_parameter = |call: NodeId| {
@@ -220,6 +222,18 @@ impl Attempt<'_, '_> {
             && !code.descendants(self.body).any(signals)
             && !self.handlers.iter().any(|handler| self.leaves_trace(*handler) || leaves(handler))
     }
+}
+
+/// Whether an assertion is a `throw` statement, with or without an `if` around it.
+fn is_plain_throw(context: &Context, assertion: &Assertion) -> bool {
+    let code = context.resolver.code(assertion.at.file);
+    matches!(code[assertion.at.id], Node::Throw(_) | Node::If { .. })
+        && code.descendants(assertion.at.id).any(|node| matches!(code[node], Node::Throw(_)))
+}
+
+/// Whether a claim in a handler says which error must not happen. The test then does not expect any.
+fn only_rules_out(claim: &Claim) -> bool {
+    matches!(claim.check, Check::Succeeds | Check::Absent | Check::False | Check::Different)
 }
 
 fn is_logging(context: &Context, call: NodeId) -> bool {
