@@ -61,3 +61,28 @@ fn fix_leaves_a_rule_alone_that_is_switched_off() {
     project.lacuna(&["check", "--fix"]);
     assert_eq!(text(&project, "seats.test.ts"), fixed().replace("it('books seats", "it.only('books seats"));
 }
+
+#[test]
+fn fix_leaves_alone_what_it_could_break() {
+    let go = |name: &str| format!("package seats\n\nimport \"testing\"\n\nfunc {name}(t *testing.T) {{ t.Fatal() }}\n");
+    let (first, second) = (go("testBook"), go("Testbook"));
+    let java = "import org.junit.jupiter.api.*;\nclass SeatsTest {\n  @Test void books() { Assertions.fail(); }\n\n  \
+        // @Test wipes the database\n  void wipes() { Assertions.assertEquals(1, new Object().hashCode()); }\n}\n";
+    let typescript = "import { expect, it, vi } from 'vitest'\nit('waits', () => {\n  vi.useFakeTimers()\n  \
+        new Promise((done) => setTimeout(done, 9)).then((seats) => expect(seats).toBe(4))\n})\n";
+    let files = [
+        ("go.mod", "module seats\n"),
+        ("a_test.go", &first),
+        ("b_test.go", &second),
+        ("src/test/java/SeatsTest.java", java),
+        ("clock.test.ts", typescript),
+    ];
+    let project = TempProject::with_files(files);
+    let left = check(&project, &["--fix"]);
+    for finding in
+        ["a_test.go:5 never-run", "b_test.go:5 never-run", "SeatsTest.java:6 never-run", ":4 incomplete-assertion"]
+    {
+        assert!(left.iter().any(|it| it.ends_with(finding)), "{finding} in {left:?}");
+    }
+    files.iter().for_each(|(file, before)| assert_eq!(text(&project, file), *before));
+}

@@ -52,6 +52,12 @@ pub struct Testing {
     /// What the library function at this path returns, if a test that ends in its call returns that by accident.
     pub returned: fn(&str) -> Option<Returned>,
     pub promises: Promises,
+    /// Methods of an optional value or a result that run their lambda in one of its cases only, as `ifPresent` does.
+    pub conditional_visitors: &'static [&'static str],
+    /// Whether the declaring function at this path belongs to a runner that fails a test in which no assertion runs.
+    pub demands_assertion: fn(&str) -> bool,
+    /// Text in a runner's configuration that shows that it loads set-up files, which no test imports.
+    pub set_up_settings: &'static [&'static str],
     /// Functions that return an empty string for equal values, such as `cmp.Diff`.
     pub difference_functions: &'static [&'static str],
     /// Library types through which a test can be failed, such as `testing.T`. A function that gets one may assert.

@@ -78,7 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let fixes = find_fixes(&paths, arguments, cache.as_ref())?;
         output::print(io::stdout(), &fixes.diff())?;
         output::print(io::stderr(), &format!("Would fix {}.\n", fixes.extent()))?;
-        return Ok(ExitCode::from(u8::from(!fixes.is_empty())));
+        return Ok(ExitCode::from(u8::from(!fixes.is_empty() || !fixes.refused.is_empty())));
     }
     if arguments.fix {
         let extent = retry_on_conflict(|| {

@@ -6,8 +6,9 @@
 //! test("pays", async () => { await expect(pay()).resolves.toBe(1); });
 //! ```
 
-use lacuna_ir::{Node, NodeId, NodeKey};
+use lacuna_ir::{Node, NodeId, NodeKey, Parent};
 use lacuna_language::fixes::{Patch, UnawaitedAssertion};
+use lacuna_language::testing::Ambient;
 use lacuna_semantic::resolve::{Callee, Ty};
 use lacuna_semantic::test_model::{self, Effect};
 
@@ -15,6 +16,19 @@ use super::FixContext;
 
 pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
     let code = context.code;
+    let marked = code.node_ids().find(|&node| context.spans[node].start == context.at.start)?;
+    // Under a fake clock, a promise may settle only when the test moves the clock on.
+    let fakes_clock =
+        |node: NodeId| test_model::ambient(context.resolver, context.file.at(node)) == Some(Ambient::Fakes);
+    let own = code.scopes(Parent::Function(code.owner(marked))).find_map(|scope| match scope {
+        Parent::Function(function) => context.suite.test(function),
+        Parent::Type(_) => None,
+    });
+    let is_own_or_shared =
+        |node: NodeId| context.suite.test(code.owner(node)).is_none_or(|test| Some(test.body) == own.map(|it| it.body));
+    if code.node_ids().any(|node| fakes_clock(node) && is_own_or_shared(node)) {
+        return None;
+    }
     let direct = context.marked_assertion(Effect::NotAwaited).filter(|it| test_model::is_dropped(code, it.at.id));
     let Some(assertion) = direct else { return await_last_statement(context, patch) };
     let statement = assertion.at.id;
@@ -48,6 +62,13 @@ fn await_last_statement(context: &FixContext, patch: &mut Patch) -> Option<Strin
     let promises = &test_model::testing(context.resolver, context.file).promises;
     let is_promise = promises.continuations.contains(&code[code.callee(statement)?].last_name()?.as_str())
         || matches!(context.resolver.callee(context.file.at(statement)), Callee::Library(path) if promises.combinators.contains(&path.as_str()));
+    // Awaiting the statement repairs only an assertion that is part of it, or of one of its own callbacks.
+    let is_repaired = match context.marked_assertion(Effect::Complete) {
+        Some(assertion) => {
+            code.site(code.owner(assertion.at.id)).is_some_and(|site| code.owner(site) == code.owner(statement))
+        }
+        None => context.marked_assertion(Effect::NotAwaited).is_some_and(|it| !test_model::is_dropped(code, it.at.id)),
+    };
     let unawaited = UnawaitedAssertion { statement, is_run_by_runner: true, is_followed_by_code: false };
-    context.fixes.filter(|_| is_promise)?.wait_for(patch, &unawaited)
+    context.fixes.filter(|_| is_promise && is_repaired)?.wait_for(patch, &unawaited)
 }

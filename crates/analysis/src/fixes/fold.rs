@@ -99,7 +99,12 @@ pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
         place: place?,
         rows,
         columns: columns::of(context, patch, function, &copies.iter().map(|copy| &copy.holes[..]).collect_vec())?,
-        name: if is_descriptive && !context.is_declared(name) { name } else { &code[function].name }.into(),
+        name: if is_descriptive && !context.declared_names().any(|other| other.as_str() == name) {
+            name
+        } else {
+            &code[function].name
+        }
+        .into(),
     };
     context.fixes?.fold(patch, &table)
 }

@@ -88,13 +88,13 @@ impl FixContext<'_> {
         test_model::test_annotation(self.resolver, self.file.at(function))
     }
 
-    /// Whether the file has a function of this name, or its package has a global of this name.
-    fn is_declared(&self, name: &str) -> bool {
+    /// The names of the file's functions, and of its package's globals.
+    fn declared_names(&self) -> impl Iterator<Item = Sym> {
         let program = self.resolver.program;
         let package = program.package_of(self.file).and_then(|name| program.package(name));
         let neighbours = package.into_iter().flat_map(|package| &package.files).map(|&file| program.code(file));
-        self.code.functions.iter().any(|function| function.name == name)
-            || neighbours.flat_map(|code| &code.globals).any(|global| global.0 == name)
+        let globals = neighbours.flat_map(|code| &code.globals).map(|global| global.0);
+        self.code.functions.iter().map(|function| function.name).chain(globals)
     }
 
     /// Whether code in the file uses a function's name.

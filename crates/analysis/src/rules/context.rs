@@ -23,7 +23,7 @@ use lacuna_semantic::coverage::MeasuredFile;
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Ty};
-use lacuna_semantic::test_model::{Assertion, Assertions, ByTest, Stub, Stubs, Suite, TestCase, Variables};
+use lacuna_semantic::test_model::{self, Assertion, Assertions, ByTest, Stub, Stubs, Suite, TestCase, Variables};
 
 /// Everything that a rule knows about the file being checked. All rules of a file share one context and its caches.
 pub struct Context<'a> {
@@ -172,6 +172,15 @@ impl<'a> Context<'a> {
     /// The assertions of a test, including those in its helpers.
     pub fn assertions_of(&self, test: &TestCase) -> Rc<[Assertion]> {
         self.assertions.of(self.file.at(test.body))
+    }
+
+    /// Whether a test fails when none of its assertions runs: its runner demands one, or it must call `done`.
+    pub fn must_assert(&self, test: &TestCase) -> bool {
+        let code = self.code;
+        let demands =
+            |path: &str| (test_model::testing(self.resolver, self.file).demands_assertion)(path).then_some(());
+        code[test.body].params.iter().flat_map(|&param| code.uses(param)).any(|used| code.is_callee(used))
+            || test.call.is_some_and(|call| test_model::look_up(self.resolver, self.file.at(call), demands).is_some())
     }
 
     /// Whether a node is `outer` or lies inside it, also in a lambda.

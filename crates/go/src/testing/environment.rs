@@ -36,9 +36,9 @@ const SELF_CONTAINED: &str = "bufio bytes cmp container context crypto encoding 
     path reflect regexp slices sort strconv strings sync testing time unicode github.com/stretchr/testify \
     github.com/google/go-cmp github.com/google/uuid github.com/onsi/gomega gotest.tools github.com/frankban/quicktest";
 
-/// The parts of those packages that reach files, processes or networks.
+/// The parts of those packages that reach files, processes or networks, or run other tests.
 const OUTWARD: &str = "crypto/tls io/ioutil path/filepath.Abs path/filepath.Eval path/filepath.Glob path/filepath.Walk \
-    github.com/onsi/gomega/g gotest.tools/v3/fs gotest.tools/v3/golden gotest.tools/v3/icmd";
+    github.com/stretchr/testify/suite.Run github.com/onsi/gomega/g gotest.tools/v3/fs gotest.tools/v3/golden gotest.tools/v3/icmd";
 
 pub fn is_self_contained(path: &str) -> bool {
     let is_below =

@@ -43,6 +43,9 @@ pub static TESTING: Testing = Testing {
     is_global: environment::is_global,
     hidden_declarations: &["//go:generate"],
     auto_importers: &[],
+    conditional_visitors: &[],
+    demands_assertion: |_| false,
+    set_up_settings: &[],
     // A container such as fx fills the tagged fields of a suite.
     fixtures: FixtureInjection { annotated_fields: true, ..FixtureInjection::NONE },
     undeclared_globals: UndeclaredGlobals::NONE,

@@ -55,14 +55,19 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
 /// Whether a function fails by returning rejected promises, and never by throwing.
 pub fn only_rejects(resolver: &Resolver, function: FuncKey) -> bool {
     let code = resolver.code(function.file);
-    let table = |path: &str| resolver.program.language(function.file).library.function(path);
     let mut nodes =
         code[function.id].body.into_iter().flat_map(|body| code.descendants(body)).collect::<Vec<_>>().into_iter();
     nodes.clone().all(|node| !matches!(code[node], Node::Throw(_)))
         && nodes.any(|node| {
             let Node::Return(Some(value)) = code[node] else { return false };
-            look_up(resolver, function.to(value), table) == Some(Operation::Rejects)
+            is_rejection(resolver, function.to(value))
         })
+}
+
+/// Whether a node makes a rejected promise.
+pub fn is_rejection(resolver: &Resolver, node: NodeKey) -> bool {
+    look_up(resolver, node, |path| resolver.program.language(node.file).library.function(path))
+        == Some(Operation::Rejects)
 }
 
 /// Each call like `optional.orElseThrow(() -> …)`, which throws the function's own error if the optional is empty.

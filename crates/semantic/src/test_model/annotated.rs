@@ -187,6 +187,15 @@ impl Finder<'_, '_> {
             (Some(Returned::LambdaResult), Some(&Node::Function(lambda))) => {
                 !matches!(self.code[*callee], Node::Instantiate { .. }) && self.ends_in_value(lambda)
             }
+            // With a subject and a block, as in `assertNotNull(a) { … }`, the block's result is dropped.
+            (_, Some(Node::Function(_)))
+                if args.len() > 1
+                    && !self.code[*callee]
+                        .last_name()
+                        .is_some_and(|name| name.contains("Throw") || name.contains("Fails")) =>
+            {
+                false
+            }
             (returned, _) => returned == Some(Returned::Value),
         }
     }

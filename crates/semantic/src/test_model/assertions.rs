@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::chains::Chain;
 use super::claims::{self, Claim};
 use super::name_hints::NameHints;
-use super::promises::is_floating;
+use super::promises::{is_floating, passed_to};
 use super::{meaning, testing};
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 
@@ -178,8 +178,12 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 whole(claims::of_condition(self.resolver, node.to(condition), true), Effect::Complete)
             }
             // A lambda that always throws is a stub for a failing collaborator.
-            Node::Throw(_) => Some(self.failure(node))
-                .filter(|found| found.effect == Effect::Complete || code.owner(node.id) == function),
+            Node::Throw(_) => Some(self.failure(node)).filter(|found| {
+                let visitors = testing(self.resolver, node.file).conditional_visitors;
+                found.effect == Effect::Complete
+                    || code.owner(node.id) == function
+                    || passed_to(code, code.owner(node.id)).is_some_and(|(_, name)| visitors.contains(&name.as_str()))
+            }),
             // This is Chai's `value.should.equal(1)`. The next arm finds an assertion or `done` that is passed as a
             // callback.
             Node::Member { name, .. } if name == "should" && !code.is_callee(node.id) => {

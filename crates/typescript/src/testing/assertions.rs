@@ -55,9 +55,8 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         // A scope's `done` throws if one of its requests was not made.
         ["nock()", .., "done"] => other,
         // Cypress retries a query or a wait until it succeeds, and otherwise fails the test.
-        ["cy", .., "contains" | "get" | "find" | "request" | "and"] => {
-            Some(Meaning::Asserts(Check::Other, Operands::NONE))
-        }
+        ["cy", .., "contains" | "get" | "find" | "request" | "and" | "its" | "readFile" | "click" | "type"]
+        | ["cy", "wait"] => Some(Meaning::Asserts(Check::Other, Operands::NONE)),
         [.., name] if path.starts_with("@testing-library/") && is_waiting_query(name) => {
             Some(Meaning::AssertsLater(Check::Other))
         }

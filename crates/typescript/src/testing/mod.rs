@@ -35,7 +35,7 @@ pub static TESTING: Testing = Testing {
     promises: Promises {
         continuations: &["then", "catch", "finally"],
         failure_handler: "catch",
-        combinators: &["Promise.all", "Promise.allSettled", "Promise.any", "Promise.race", "Promise.resolve"],
+        combinators: &["Promise.all", "Promise.any", "Promise.race", "Promise.resolve"],
         dropping_visitors: &["forEach"],
         command_queues: &["cy", "Cypress", "browser", "$q", "$rootScope", "$scope"],
     },
@@ -48,6 +48,9 @@ pub static TESTING: Testing = Testing {
     mutation: environment::mutation,
     is_global: environment::is_global,
     hidden_declarations: &["/* global", "/*global", "stubGlobal", "(global", "(window"],
+    conditional_visitors: &[],
+    demands_assertion: |path| matches!(path.split(['.', '(']).next(), Some("qunit" | "QUnit" | "ava")),
+    set_up_settings: &["setupFiles"],
     auto_importers: &["nuxt", "auto-import", "\"wxt\"", "nitro"],
     fixtures: FixtureInjection {
         constructor_parameters: true,

@@ -8,10 +8,12 @@
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, FuncId, Mark, Node, NodeId, Origin, Parent, Severity, VarKey};
 use lacuna_language::testing::{Hook, Meaning, Mode};
+use lacuna_semantic::cases::errors;
 use lacuna_semantic::resolve::{Callee, alternatives};
 use lacuna_semantic::test_model::{self, Assertion, Effect, TestCase};
 
 use super::no_assertion::is_checked_by_compiler;
+use super::sound_guards::{self, Guard};
 use crate::rules::{Context, Report, Rule};
 
 pub const RULE: Rule = Rule {
@@ -21,19 +23,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Methods of an optional value that run their lambda only if the value is there.
-const CONDITIONAL_VISITORS: &[&str] = &["ifPresent", "onSuccess", "onFailure"];
-
 /// How many variables a condition is followed through.
 const MAX_VARIABLES: usize = 16;
-
-/// A branch through which a test can get past its assertions.
-#[derive(Clone, Copy)]
-struct Guard {
-    /// The `if`, or the expression that acts as one.
-    at: NodeId,
-    condition: NodeId,
-}
 
 /// What running some code means for a test's assertions.
 enum Outcome {
@@ -63,6 +54,8 @@ fn check(context: &Context) -> Vec<Report> {
         let first = paths.guards.iter().min_by_key(|guard| context.spans[guard.at].start)?;
         let message = "Every assertion of this test depends on this condition, so it passes when none of them runs. Assert the condition, too.";
         (!is_checked_later
+            && !context.must_assert(test)
+            && !sound_guards::fails_otherwise(context, test, &assertions, &paths.guards)
             && !is_checked_by_compiler(context, test)
             && paths.guards.iter().all(|guard| is_about_result(context, test, *guard)))
         .then(|| context.at_node(first.at, &test.name, message))
@@ -73,6 +66,10 @@ fn check(context: &Context) -> Vec<Report> {
 impl Paths<'_, '_> {
     fn has_assertion(&self, node: NodeId) -> bool {
         self.assertions.iter().any(|assertion| self.context.is_within(assertion.written_at(), node))
+    }
+
+    fn visitors(&self) -> &'static [&'static str] {
+        test_model::testing(self.context.resolver, self.context.file).conditional_visitors
     }
 
     fn of_function(&mut self, function: FuncId) -> Outcome {
@@ -89,7 +86,7 @@ impl Paths<'_, '_> {
                 let mut outcomes = statements.iter().map(|&statement| self.of(statement));
                 outcomes.find(|outcome| !matches!(outcome, Outcome::GoesOn)).unwrap_or(Outcome::GoesOn)
             }
-            Node::If { condition, .. } if self.has_assertion(condition) || self.only_fails(node) => Outcome::Asserts,
+            Node::If { condition, .. } if self.has_assertion(condition) => Outcome::Asserts,
             Node::If { condition, then, otherwise } => {
                 let arms = [self.of(then), otherwise.map_or(Outcome::GoesOn, |arm| self.of(arm))];
                 let leaves = arms.iter().any(|arm| matches!(arm, Outcome::Leaves));
@@ -98,6 +95,9 @@ impl Paths<'_, '_> {
                 }
                 self.guards.extend((leaves || self.has_assertion(node)).then_some(Guard { at: node, condition }));
                 if leaves { Outcome::Leaves } else { Outcome::GoesOn }
+            }
+            Node::Return(Some(value)) if errors::is_rejection(context.resolver, context.file.at(value)) => {
+                Outcome::Asserts
             }
             Node::Return(value) => match value.map(|value| self.of(value)) {
                 Some(Outcome::Asserts) => Outcome::Asserts,
@@ -110,8 +110,7 @@ impl Paths<'_, '_> {
             Node::Binary { op: BinaryOp::And, left, .. } if !self.has_assertion(left) => self.guarded(node, left),
             Node::Call { callee, ref args } => match (&code[callee], args.last().map(|&last| &code[last])) {
                 (&Node::Member { object, name }, Some(Node::Function(_)))
-                    if (code.has_mark(callee, Mark::OptionalAccess)
-                        || CONDITIONAL_VISITORS.contains(&name.as_str()))
+                    if (code.has_mark(callee, Mark::OptionalAccess) || self.visitors().contains(&name.as_str()))
                         && !self.has_assertion(object)
                         && !self.is_chained_on(object) =>
                 {
@@ -128,23 +127,6 @@ impl Paths<'_, '_> {
         }
     }
 
-    /// Whether a statement is `if a { if b { fail } }`, which is the one assertion `if a && b { fail }`.
-    fn only_fails(&self, node: NodeId) -> bool {
-        let code = self.context.code;
-        match &code[node] {
-            Node::If { .. } if self.assertions.iter().any(|it| it.through.is_none() && it.at.id == node) => true,
-            &Node::If { condition, then, otherwise: None } => self.compares_values(condition) && self.only_fails(then),
-            Node::Block(statements) => matches!(statements[..], [only] if self.only_fails(only)),
-            _ => false,
-        }
-    }
-
-    /// Whether a condition says that a value differs from another one, which is neither null nor a literal.
-    fn compares_values(&self, condition: NodeId) -> bool {
-        let code = self.context.code;
-        matches!(code[condition], Node::Binary { op: BinaryOp::NotEqual, right, .. } if !matches!(code[right], Node::Literal(_)))
-    }
-
     fn guarded(&mut self, at: NodeId, condition: NodeId) -> Outcome {
         self.guards.push(Guard { at, condition });
         Outcome::GoesOn
@@ -154,7 +136,7 @@ impl Paths<'_, '_> {
     fn is_chained_on(&self, receiver: NodeId) -> bool {
         let code = self.context.code;
         let name = code.callee(receiver).and_then(|callee| code[callee].last_name());
-        name.is_some_and(|name| CONDITIONAL_VISITORS.contains(&name.as_str()))
+        name.is_some_and(|name| self.visitors().contains(&name.as_str()))
     }
 
     fn is_whole_test(&self, call: NodeId) -> bool {

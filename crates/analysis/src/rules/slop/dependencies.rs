@@ -85,6 +85,7 @@ impl Search<'_, '_> {
         let context = self.context;
         let code = context.code;
         self.is_in_test = false;
+        require(!self.has_initializer())?;
         for import in code.imports.iter().filter(|import| import.kind == ImportKind::Effects) {
             self.visit_symbol(context.resolver.module(context.file, import.from))?;
         }
@@ -279,7 +280,26 @@ impl Search<'_, '_> {
 
     /// A test that reads a global object sees production code at work there, if its file loads any.
     fn visit_shared_state(&self) -> Searched {
-        require(!self.is_in_test || !self.imports_production_code())
+        require(!self.is_in_test || !(self.imports_production_code() || self.has_set_up_files()))
+    }
+
+    /// Whether the runner loads files before the test, which may run production code.
+    fn has_set_up_files(&self) -> bool {
+        let program = self.context.resolver.program;
+        let settings = test_model::testing(self.context.resolver, self.context.file).set_up_settings;
+        let manifests =
+            lacuna_language::profile::manifests_above(program.layout(), &program.source(self.context.file).path);
+        manifests.iter().any(|(_, text)| settings.iter().any(|setting| text.contains(setting)))
+    }
+
+    /// Whether the test's package has production code that runs when it is loaded, as Go's `init` does.
+    fn has_initializer(&self) -> bool {
+        let program = self.context.resolver.program;
+        let names = program.language(self.context.file).runtime.initializers;
+        let package = program.package_of(self.context.file).and_then(|name| program.package(name));
+        let files = package.into_iter().flat_map(|it| &it.files).filter(|&&file| !program.role(file).is_test_code());
+        !names.is_empty()
+            && files.flat_map(|&file| &program.code(file).functions).any(|it| names.contains(&it.name.as_str()))
     }
 
     /// Whether a node in the code around the test declares another test or suite.

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::{FuncId, Node, NodeId, Parent, Severity};
 use lacuna_language::testing::Meaning;
+use lacuna_semantic::resolve::Ty;
 use lacuna_semantic::test_model::{self, Assertion, Effect, TestCase};
 
 use crate::rules::{Context, Report, Rule};
@@ -61,7 +62,8 @@ fn runs_after_test(context: &Context, assertion: NodeId) -> bool {
                 })
             };
             (promises.continuations.contains(&method.as_str())
-                && test_model::is_floating(context.resolver, context.file.at(call)))
+                && test_model::is_floating(context.resolver, context.file.at(call))
+                && !is_awaited_indirectly(context, test, call, callback))
                 || (promises.dropping_visitors.contains(&method.as_str()) && waits_first())
         })
     };
@@ -74,6 +76,29 @@ fn runs_after_test(context: &Context, assertion: NodeId) -> bool {
     };
     let mut from_outside = callbacks.collect_vec().into_iter().rev().take_while_inclusive(is_continuation);
     from_outside.any(is_abandoned) && !waits_otherwise(context, test) && !code.nodes.iter().any(is_queued)
+}
+
+/// Whether a test waits for a callback without holding its promise: the runner queues the chain, the test awaits the
+/// promise that the chain starts from, or it waits and the callback sets a flag or resolves a promise of the test's.
+fn is_awaited_indirectly(context: &Context, test: &TestCase, call: NodeId, callback: FuncId) -> bool {
+    let code = context.code;
+    let Some(source) = code.receiver(call) else { return false };
+    let queues = test_model::testing(context.resolver, context.file).promises.command_queues;
+    let is_queued = matches!(context.resolver.ty(context.file.at(source)), Ty::Library(path)
+        if path.split('.').next().is_some_and(|root| queues.contains(&root)));
+    let is_tests_own = |node: NodeId| {
+        context.variables.at(node).is_some_and(|var| context.resolver[var].parent == Parent::Function(test.body))
+    };
+    let signals = context.nodes_of(callback).any(|node| match code[node] {
+        Node::Assign { target, .. } | Node::Call { callee: target, .. } => is_tests_own(target),
+        _ => false,
+    });
+    let is_later = |&node: &NodeId| context.spans[node].start >= context.spans[call].end;
+    is_queued
+        || context.nodes_of(test.body).filter(is_later).any(|node| {
+            matches!(code[node], Node::Await(awaited)
+                if signals || (is_tests_own(source) && context.variables.at(awaited) == context.variables.at(source)))
+        })
 }
 
 /// Whether a test ends only when a callback says so, or fails unless all its assertions have run.

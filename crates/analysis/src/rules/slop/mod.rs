@@ -24,6 +24,7 @@ mod shapes;
 mod shared_state;
 mod skipped_test;
 mod sleep;
+mod sound_guards;
 mod swallowed_failure;
 mod switches;
 mod tautology;

@@ -44,7 +44,8 @@ fn in_passed_over_classes(context: &Context) -> Vec<Report> {
         let around = code.scopes(code[test.body].parent).filter_map(Parent::as_type).last();
         around.map(|class| context.file.at(class)).or_else(|| context.resolver.owner(context.file.at(test.body)))
     };
-    let tests = context.live_tests().filter(|test| test.call.is_none());
+    // A syntax error may have cost a class its name or its annotations.
+    let tests = context.live_tests().filter(|test| test.call.is_none() && !code.has_syntax_error);
     let by_class = tests.filter_map(|test| Some((outermost_class(test)?, test))).into_group_map();
     let mut reports = Vec::new();
     for (class, tests) in by_class {

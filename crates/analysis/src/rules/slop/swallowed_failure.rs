@@ -3,8 +3,9 @@
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
-use lacuna_ir::{Binding, Node, NodeId, NodeKey, Origin, Severity, TypeRef, VarId};
+use lacuna_ir::{Node, NodeId, NodeKey, Severity, TypeRef, VarId};
 use lacuna_language::testing::{Check, Meaning, Mode};
+use lacuna_semantic::cases::errors;
 use lacuna_semantic::test_model::{self, Assertion, Claim, Effect, TestCase};
 
 use crate::rules::{Context, Report, Rule};
@@ -162,11 +163,18 @@ impl Attempt<'_, '_> {
             |node: NodeKey| self.context.variables.at(node.id).is_some_and(|var| Some(var.id) == handler.error);
         let is_any_error =
             |class: NodeKey| matches!(code[class.id], Node::Name { name, binding: None } if name == "Error");
-        claim.actual.is_some_and(|actual| actual.file == self.context.file && is_caught(actual))
-            && match claim.expected {
-                Some(expected) => matches!(claim.check, Check::Fails | Check::OfType) && is_any_error(expected),
-                None => matches!(claim.check, Check::Present | Check::True | Check::Fails),
-            }
+        let text = |node: Option<NodeKey>| node.map(|node| self.context.resolver.program.text(node));
+        let is_always_true = text(claim.actual) == Some("true")
+            && matches!(
+                (claim.check, text(claim.expected)),
+                (Check::Equal | Check::Same, Some("true")) | (Check::True | Check::Present, None)
+            );
+        is_always_true
+            || claim.actual.is_some_and(|actual| actual.file == self.context.file && is_caught(actual))
+                && match claim.expected {
+                    Some(expected) => matches!(claim.check, Check::Fails | Check::OfType) && is_any_error(expected),
+                    None => matches!(claim.check, Check::Present | Check::True | Check::Fails),
+                }
     }
 
     /// Whether a handler checks an error that the test expects, while nothing fails the test if there is no error.
@@ -182,16 +190,17 @@ impl Attempt<'_, '_> {
                 && !matches!(context.resolver[assertion.at], Node::If { .. })
                 && assertion.claims.iter().any(|claim| !only_rules_out(claim) && reads_something(claim))
         };
-        // A test that must call `done` times out if the handler never runs.
-        let calls_parameter = |call: NodeId| {
-            let Node::Call { callee, .. } = code[call] else { return false };
-            let Node::Name { binding: Some(Binding::Var(var)), .. } = code[callee] else { return false };
-            matches!(code[var].origin, Origin::Argument(_))
+        // The guarded code may raise an error of its own when the expected one stays away.
+        let raises = |node: NodeId| {
+            code.owner(node) != code.owner(self.whole)
+                && (matches!(code[node], Node::Throw(_))
+                    || errors::is_rejection(context.resolver, context.file.at(node)))
         };
         (inside.len() == self.assertions.len() || self.is_unnoticed_by_other_assertions(&inside))
             && inside.iter().any(is_about_error)
             && !inside.iter().any(|assertion| assertion.claims.iter().any(|claim| claim.check == Check::Succeeds))
-            && !context.nodes_of(self.test.body).any(calls_parameter)
+            && !(self.is_promise() && code.deep_descendants(self.body).any(raises))
+            && !context.must_assert(self.test)
     }
 
     /// Whether the assertions `inside` the handlers examine the error, and the test's other assertions have no way to
@@ -212,9 +221,27 @@ impl Attempt<'_, '_> {
         // The result of the guarded code may be checked later.
         let user = code.ancestors(self.whole).find(|&outer| !matches!(code[outer], Node::Await(_)));
         let is_statement = user.is_some_and(|user| Some(user) == code[self.test.body].body);
-        // The same call may have been made once before, in an assertion that it fails.
-        let outside = self.assertions.iter().filter(|it| !context.is_within(it.written_at(), self.whole));
-        let is_expected_elsewhere = outside.flat_map(|it| &it.claims).any(|claim| claim.check == Check::Fails);
+        // A later assertion may see what the guarded code has changed, unless it is in a handler too. An earlier one may
+        // have shown that the same call fails.
+        let is_in_handler =
+            |it: &Assertion| code.ancestors(it.written_at()).any(|outer| matches!(code[outer], Node::Catch { .. }));
+        let repeats_call = |it: &Assertion| {
+            let text = context.text(context.spans[it.written_at()]);
+            let mut calls = code.descendants(self.body).filter(|&node| code.callee(node).is_some());
+            calls.any(|call| text.contains(context.text(context.spans[call])))
+        };
+        let used = code.deep_descendants(self.body).filter_map(|node| context.variables.at(node)).collect_vec();
+        let reads_its_state = |it: &Assertion| {
+            let operands = it.claims.iter().flat_map(|claim| claim.operands()).filter(|node| node.file == context.file);
+            let mut parts = operands.flat_map(|operand| code.descendants(operand.id));
+            it.claims.iter().all(|claim| claim.check != Check::Called)
+                && parts.any(|part| context.variables.at(part).is_some_and(|var| used.contains(&var)))
+        };
+        let may_notice = |it: &&Assertion| match context.spans[it.written_at()].start >= context.spans[self.whole].end {
+            true => !is_in_handler(it) && reads_its_state(it),
+            false => !context.is_within(it.written_at(), self.whole) && repeats_call(it),
+        };
+        let is_expected_elsewhere = self.assertions.iter().any(|it| may_notice(&it));
         is_examined
             && !is_expected_elsewhere
             && is_statement

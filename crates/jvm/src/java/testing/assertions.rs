@@ -73,7 +73,25 @@ fn runs_if(is_last_step: bool) -> Link {
 }
 
 fn is_architecture_rule(owner: &str, name: &str) -> bool {
-    owner.ends_with("RuleDefinition") || name.ends_with("Architecture")
+    // A star import offers every name, so only those that ArchUnit has are accepted.
+    const SUBJECTS: &[&str] = &[
+        "all",
+        "no",
+        "priority",
+        "classes",
+        "class",
+        "members",
+        "fields",
+        "methods",
+        "constructors",
+        "codeunits",
+        "slices",
+        "modules",
+    ];
+    let subject =
+        ["no", "the"].iter().find_map(|start| name.strip_prefix(start)).filter(|it| !it.is_empty()).unwrap_or(name);
+    (owner.ends_with("RuleDefinition") && SUBJECTS.contains(&subject.to_lowercase().as_str()))
+        || name.ends_with("Architecture")
 }
 
 /// Whether a method of WebTestClient or RestTestClient picks a part of the response, which the next call checks.
@@ -84,7 +102,8 @@ fn starts_response_check(owner: &str, name: &str) -> bool {
 
 /// The meaning of a call after RestAssured's `then()`.
 fn rest_assured(owner: &str, name: &str) -> Option<Meaning> {
-    let only_reads = owner.contains("extract()") || owner.ends_with("log()");
+    let only_reads =
+        owner.rsplit("then()").next().is_some_and(|last| last.contains("extract()")) || owner.ends_with("log()");
     let is_filler = ["extract", "log", "and", "assertThat", "using", "root", "rootPath", "parser"].contains(&name);
     if only_reads || is_filler { Some(Meaning::Harmless) } else { whole(Check::Other) }
 }

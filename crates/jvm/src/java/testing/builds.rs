@@ -14,7 +14,8 @@ const RUN_BY_HAND: &[&str] =
     &["Manual", "Benchmark", "Perf", "Demo", "Example", "Sample", "Generator", "Tool", "Fixture"];
 
 /// Text in a pom that may change which classes run.
-const MAVEN_SELECTORS: &[&str] = &["<include", "<test>", "suiteXmlFile", "junit-platform-suite", "-Dtest", "tycho"];
+const MAVEN_SELECTORS: &[&str] =
+    &["<include", "<surefire.include", "<test>", "suiteXmlFile", "junit-platform-suite", "-Dtest", "tycho"];
 
 pub fn passed_over(layout: &Layout, class: &TestClass) -> Option<String> {
     let module = class.path.ancestors().find(|folder| folder.ends_with("src/test"))?.parent()?.parent()?;
@@ -59,5 +60,10 @@ fn lacks_vintage_engine(layout: &Layout, module: &Path) -> bool {
     let is_old_boot = build.dependencies.iter().filter(|it| it.name.contains("boot")).any(|boot| {
         boot.version.as_deref().is_some_and(|version| lacuna_ir::is_at_least(version, &[2, 4]) == Some(false))
     });
-    statements.iter().any(|statement| statement.text.contains("useJUnitPlatform")) && !is_old_boot
+    // Another task, such as `integrationTest`, has sources of its own.
+    let is_other_task = |head: &String| {
+        head.split(|it: char| !it.is_alphanumeric()).any(|word| word.ends_with("Test") && word != "Test")
+    };
+    let mut switches = statements.iter().filter(|statement| statement.text.contains("useJUnitPlatform"));
+    switches.any(|it| !it.blocks.iter().chain([&it.text]).any(is_other_task)) && !is_old_boot
 }

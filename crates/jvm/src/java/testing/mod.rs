@@ -42,6 +42,9 @@ pub static TESTING: Testing = Testing {
     is_global: environment::is_global,
     hidden_declarations: &[],
     auto_importers: &[],
+    conditional_visitors: &["ifPresent", "onSuccess", "onFailure"],
+    demands_assertion: |_| false,
+    set_up_settings: &[],
     fixtures: FixtureInjection {
         constructor_parameters: true,
         annotated_fields: true,
