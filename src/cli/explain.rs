@@ -1,4 +1,4 @@
-//! `lacuna explain`: prints a rule's page, or lists the rules.
+//! `lacuna explain`: prints a rule's page, lists the rules, or says why a function counts as reached or not.
 
 use std::io;
 use std::process::ExitCode;
@@ -11,10 +11,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::output::{self, Format};
+use crate::commands;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A finding's code, such as no-assertion. Without one, all rules are listed
+    /// A finding's code, such as no-assertion, or a function as FILE::symbol. Without either, all rules are listed
+    #[arg(value_name = "CODE | FILE::symbol")]
     code: Option<String>,
     /// How to print it
     #[arg(long, default_value = "text")]
@@ -37,6 +39,10 @@ impl From<&Rule> for Explained {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let text = match &arguments.code {
+        Some(target) if target.contains("::") => {
+            let explained = commands::explain::Explained::of(target)?;
+            if arguments.format == Format::Json { output::json(&explained)? } else { explained.text() }
+        }
         Some(code) => page(code, arguments.format)?,
         None => list(arguments.format)?,
     };

@@ -42,7 +42,7 @@ struct Arguments {
 enum Command {
     /// Print the code that no test reaches, and the tests that check nothing
     Check(check::Arguments),
-    /// Print a rule's manual page, or list the rules
+    /// Print a rule's manual page, or why a function counts as reached
     Explain(explain::Arguments),
     /// Write the tests that the targets lack
     Generate(generate::Arguments),

@@ -4,6 +4,7 @@
 pub mod affected;
 pub mod audit;
 pub mod check;
+pub mod explain;
 pub mod generate;
 pub mod improve;
 pub mod project;

@@ -124,7 +124,7 @@ fn title(offer: &Offer, kinds: &[TestKind]) -> String {
 /// range for which the client asked for actions.
 fn closes(offer: &Offer, kinds: &[TestKind], finding: &Finding, at: Span) -> bool {
     match ["untested-", "uncovered-", "survived-"].iter().find_map(|start| finding.code.strip_prefix(start)) {
-        Some("method") => {
+        Some("method" | "success-path") => {
             offer.target.symbol == Some(finding.span) && kinds.iter().all(|kind| kind.is_covered_by_default())
         }
         // A gap inside a function is named after the kind of test that closes it, as `untested-enum-case` is after

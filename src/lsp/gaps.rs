@@ -59,7 +59,7 @@ fn of_file(view: &View, file: &SourceFile, uri: Url) -> Option<FileGaps> {
     let positions = view.positions(text);
     let gap = |finding: Finding| {
         let diagnostic = diagnostics::convert(&finding, &positions);
-        let is_whole_function = finding.code == "untested-method";
+        let is_whole_function = matches!(finding.code, "untested-method" | "untested-success-path");
         // A gap inside a function is named after the kind of test that closes it, as `untested-enum-case` is after
         // `enum`.
         let own = TestKind::ALL.into_iter().find(|kind| finding.code.contains(kind.name()));

@@ -117,6 +117,11 @@ impl Snapshot {
         self.query(path, |file| navigate::tests_of(&self.program, &self.index, file, name))
     }
 
+    /// Why a function, or each method of a type, counts as reached or not, given the span of its name.
+    pub fn explain(&self, path: &Path, name: Span) -> Result<Vec<navigate::explanation::Explanation>> {
+        self.query(path, |file| navigate::explanation::explain(&self.program, &self.index, file, name))
+    }
+
     pub fn jump(&self, path: &Path, at: Span) -> Result<Counterparts> {
         self.query(path, |file| navigate::jump(&self.program, &self.index, file, at))
     }

@@ -103,6 +103,7 @@ pub static RUNTIME: Runtime = Runtime {
     decoders: &["Unmarshal", "UnmarshalStrict", "Decode", "DecodeElement"],
     injects_by_type: false,
     only_names_class: |_| false,
+    only_examines: |_, _| false,
     // There is no table of mocks: a Go mock is a type in the test code, so a call on it never reaches the real type.
     indirect: &Indirect {
         starts_process: r"exec\.(Command|Cmd\{)|\bos\.StartProcess\(|\bsyscall\.(Fork)?Exec\(|\b(testscript|icmd|gexec)\.[A-Z]",
@@ -120,11 +121,14 @@ pub static RUNTIME: Runtime = Runtime {
 /// so any value passed to one may implement them.
 fn inspects_arguments(path: &str) -> bool {
     const REFLECTIVE: &[&str] = &["text/template.", "html/template.", "net/rpc.", "reflect.ValueOf", "database/sql"];
-    const PASSIVE: &[&str] =
-        &["testify", "go-cmp", "gomega", "gotest.tools", "quicktest", "gomock", "/errors.", "/log"];
+    const PASSIVE: &[&str] = &["testify", "go-cmp", "gomega", "gotest.tools", "quicktest", "gomock", "/errors."];
+    // A logger only formats what it logs, but calls the sinks and hooks that it is set up with.
+    const LOGGING: &[&str] = &["Debug", "Info", "Warn", "Error", "Fatal", "Panic", "Print", "Trace", "Log", "With"];
+    let name = path.rsplit('.').next().unwrap_or(path);
+    let is_logging = path.contains("/log") && LOGGING.iter().any(|start| name.starts_with(start));
     let is_outside_std = path.split_once('/').is_some_and(|(host, _)| host.contains('.'));
     REFLECTIVE.iter().any(|prefix| path.starts_with(prefix))
-        || (is_outside_std && !PASSIVE.iter().any(|library| path.contains(library)))
+        || (is_outside_std && !is_logging && !PASSIVE.iter().any(|library| path.contains(library)))
 }
 
 const INERT_ANNOTATIONS: &[&str] = &["Output"];

@@ -7,6 +7,7 @@ pub static WEB: Web = Web {
     path_annotations: &[],
     router_call,
     client_call,
+    browser: None,
     servers: &["NewServer", "NewTLSServer", "NewUnstartedServer", "ServeHTTP", "ListenAndServe", "Serve"],
 };
 

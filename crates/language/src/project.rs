@@ -7,12 +7,13 @@ use std::sync::Arc;
 use lacuna_ir::{FileIr, Role, Sym};
 
 use crate::data_schema::DataSchema;
+use crate::web::FrontEnd;
 
 /// The workspace's files. All paths are absolute.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub roots: Vec<PathBuf>,
-    /// Build and tool configurations, with their texts.
+    /// Build and tool configurations, and tests in a language that has no front end here, with their texts.
     pub manifests: BTreeMap<PathBuf, Arc<str>>,
     /// Source files, in all languages.
     pub sources: BTreeSet<PathBuf>,
@@ -36,6 +37,16 @@ pub trait Project: Send + Sync {
 
     /// The folder of the build file that a source file belongs to, or its workspace root if there is no build file.
     fn module_root(&self, path: &Path) -> PathBuf;
+
+    /// What a source file is to the front end that it belongs to, if a browser runs its package.
+    fn front_end(&self, _path: &Path) -> Option<FrontEnd> {
+        None
+    }
+
+    /// Whether a name occurs in the tests that are written in a language which Lacuna cannot read, such as Groovy.
+    fn is_in_unread_tests(&self, _name: &str) -> bool {
+        false
+    }
 
     /// The database schema whose generated client a source file may use.
     fn data_schema(&self, _path: &Path) -> Option<&DataSchema> {

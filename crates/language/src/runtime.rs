@@ -47,7 +47,8 @@ pub struct Runtime {
     pub listing_annotations: &'static [&'static str],
     /// Annotations on a class that make a container look for every annotated type.
     pub scanning_annotations: &'static [&'static str],
-    /// Annotations on a method that only a container calls, so that a manually created instance does not reach it.
+    /// Annotations on a method that only a container calls, so that a manually created instance does not reach it
+    /// unless it is given to a library.
     pub container_hooks: &'static [&'static str],
     /// Methods that a framework calls on any class it is given, even if the class declares no interface for them.
     pub framework_methods: &'static [&'static str],
@@ -61,6 +62,9 @@ pub struct Runtime {
     pub injects_by_type: bool,
     /// Whether the library function with this simple name takes a class without instantiating it, like `assertThrows`.
     pub only_names_class: fn(&str) -> bool,
+    /// Whether the library function at this path calls no function that it is given, nor any inside a module. The second
+    /// argument is the matcher that follows the call, or is empty.
+    pub only_examines: fn(&str, &str) -> bool,
     pub indirect: &'static Indirect,
     pub mocks: Mocks,
 }

@@ -23,6 +23,9 @@ pub struct Testing {
     /// What a runner treats a function as, going by its name and signature, as with Go's `TestXxx`. `None` for an
     /// ordinary function.
     pub convention: fn(&Candidate) -> Option<Part>,
+    /// Whether a runner creates each class that has the library type at this path as a base, as Cucumber does with
+    /// classes of steps.
+    pub is_glue_base: fn(&str) -> bool,
     /// Why the build does not by itself run a class's tests, as the end of the sentence "It never runs, as …". `None`
     /// if the build runs them, or may.
     pub passed_over: fn(&Layout, &TestClass) -> Option<String>,

@@ -12,6 +12,30 @@ pub struct Web {
     pub client_call: fn(&str) -> Option<ClientCall>,
     /// Names that start the application's server. A test that mentions one is assumed to send requests.
     pub servers: &'static [&'static str],
+    /// How tests drive a browser, if the language has front ends.
+    pub browser: Option<&'static Browser>,
+}
+
+pub struct Browser {
+    /// Whether the function at this library path, or of this name, opens the URL that is its first argument.
+    pub opens: fn(&str) -> bool,
+    /// The names of the methods by which a test may leave the page that it has opened, or shows that it has.
+    pub interactions: &'static [&'static str],
+    /// The attributes whose value is the URL of a link.
+    pub link_attributes: &'static [&'static str],
+    /// Whether the library function at this path goes to the URL that is its first argument.
+    pub navigates: fn(&str) -> bool,
+}
+
+/// What a file is to a front end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FrontEnd {
+    /// The page that is served at this route.
+    Page(String),
+    /// A layout or a handler that may run for any page at this route or below it.
+    Around(String),
+    /// Any other file.
+    Part,
 }
 
 /// What a library call does to a router.

@@ -68,7 +68,23 @@ pub static RUNTIME: Runtime = Runtime {
     container_annotations: &[],
     listing_annotations: &[],
     scanning_annotations: &[],
-    container_hooks: &[],
+    container_hooks: &[
+        "AfterInsert",
+        "AfterLoad",
+        "AfterRemove",
+        "AfterUpdate",
+        "BeforeInsert",
+        "BeforeRemove",
+        "BeforeUpdate",
+        "Cron",
+        "EventPattern",
+        "Interval",
+        "MessagePattern",
+        "OnEvent",
+        "Process",
+        "SubscribeMessage",
+        "Timeout",
+    ],
     framework_methods: &[
         "canActivate",
         "catch",
@@ -84,6 +100,7 @@ pub static RUNTIME: Runtime = Runtime {
     decoders: &[],
     injects_by_type: false,
     only_names_class: |name| ONLY_NAMES_CLASSES.contains(&name),
+    only_examines,
     indirect: &Indirect {
         starts_process: concat!(
             r#"['"](node:)?(child_process|execa|zx|cross-spawn|tinyexec|nano-spawn|shelljs|node-pty)['"]"#,
@@ -164,6 +181,30 @@ fn inspects_arguments(path: &str) -> bool {
         "describe",
     ];
     !PASSIVE.contains(&path.split(['.', '(']).next().unwrap_or(path))
+}
+
+fn only_examines(path: &str, matcher: &str) -> bool {
+    const READERS: &[&str] =
+        &["Object.keys", "Object.getOwnPropertyNames", "Object.hasOwn", "Reflect.ownKeys", "Reflect.has"];
+    const MATCHERS: &[&str] = &[
+        "a",
+        "exist",
+        "keys",
+        "property",
+        "toBe",
+        "toBeDefined",
+        "toBeInstanceOf",
+        "toBeTruthy",
+        "toBeTypeOf",
+        "toBeUndefined",
+        "toHaveProperty",
+    ];
+    let is_snapshot = matcher.ends_with("Snapshot") && !matcher.contains("Throw");
+    match lacuna_language::web::last_step(path) {
+        "expect" => MATCHERS.contains(&matcher) || is_snapshot,
+        "expectTypeOf" => true,
+        _ => READERS.contains(&path),
+    }
 }
 
 const ONLY_NAMES_CLASSES: &[&str] = &[

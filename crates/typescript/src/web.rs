@@ -1,6 +1,6 @@
 //! Routes in NestJS, Express, Koa, Fastify and Hono, and the clients that test them.
 
-use lacuna_language::web::{ClientCall, MethodFrom, RouterCall, Web, http_method, last_step};
+use lacuna_language::web::{Browser, ClientCall, MethodFrom, RouterCall, Web, http_method, last_step};
 
 pub static WEB: Web = Web {
     route_annotations: &[
@@ -18,7 +18,36 @@ pub static WEB: Web = Web {
     router_call,
     client_call,
     servers: &["listen", "getHttpServer", "createServer", "testClient"],
+    browser: Some(&Browser {
+        opens,
+        interactions: &[
+            "click",
+            "dblclick",
+            "tap",
+            "press",
+            "submit",
+            "type",
+            "toHaveURL",
+            "waitForURL",
+            "location",
+            "url",
+        ],
+        link_attributes: &["href", "to"],
+        navigates: |path| {
+            path.starts_with("next") && matches!(last_step(path), "push" | "replace" | "redirect" | "permanentRedirect")
+        },
+    }),
 };
+
+/// Playwright's and Puppeteer's `goto`, Cypress's `visit` and WebdriverIO's `url`. Their requests go to the same server.
+fn opens(path: &str) -> bool {
+    let is_request =
+        path.contains("playwright") && path.contains(".request.") && http_method(last_step(path)).is_some();
+    is_request
+        || last_step(path) == "goto"
+        || matches!(path, "cy.visit" | "cy.request")
+        || path.ends_with("browser.url")
+}
 
 fn library(path: &str) -> &str {
     let package = path.split(['.', '(']).next().unwrap_or(path);

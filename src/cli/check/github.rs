@@ -6,7 +6,6 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use lacuna_ir::Severity;
 
 use crate::commands::check::{Report, Reported};
-use crate::commands::wording::Skipped;
 
 /// The top folder of the GitHub checkout, to which the paths of annotations are relative. `None` outside GitHub
 /// Actions.
@@ -17,8 +16,8 @@ pub fn checkout() -> Option<PathBuf> {
 pub fn render(report: &Report) -> String {
     let checkout = checkout();
     let findings = report.findings.iter().map(|finding| annotation(finding, checkout.as_deref()));
-    let skipped = |file: &Skipped| format!("::notice title=lacuna::{}\n", message(file.line().trim_end()));
-    findings.chain(report.skipped.iter().map(skipped)).chain([report.summary()]).collect()
+    let notice = |remark: String| format!("::notice title=lacuna::{}\n", message(remark.trim_end()));
+    findings.chain(report.remarks().map(notice)).chain([report.summary()]).collect()
 }
 
 /// Formats a finding as an annotation. Its path is made relative to `checkout`, as GitHub expects whichever folder a

@@ -4,11 +4,10 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use lacuna_ir::Severity;
 
 use crate::commands::check::{Report, Reported};
-use crate::commands::wording::Skipped;
 
 pub fn render(report: &Report, renderer: &Renderer) -> String {
     let findings = report.findings.iter().map(|finding| snippet(finding, renderer));
-    findings.chain(report.skipped.iter().map(Skipped::line)).chain([report.summary()]).collect()
+    findings.chain(report.remarks()).chain([report.summary()]).collect()
 }
 
 fn snippet(finding: &Reported, renderer: &Renderer) -> String {

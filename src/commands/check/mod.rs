@@ -18,9 +18,12 @@ use crate::commands::project::Project;
 use crate::commands::wording::{NOT_A_SOURCE_FILE, Skipped, count, line_and_column};
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Report<'a> {
     pub findings: Vec<Reported<'a>>,
     pub skipped: Vec<Skipped>,
+    /// The files with a syntax error, or with syntax that Lacuna does not know.
+    partly_read: Vec<String>,
     #[serde(skip)]
     files_checked: usize,
     /// How many findings were left out, because the base has them too.
@@ -54,10 +57,11 @@ impl<'a> Report<'a> {
     pub fn new(project: &'a Project, paths: &[PathBuf], tests_only: bool, base: Option<&str>) -> Result<Self> {
         let is_asked = |path: &PathBuf| !tests_only || project.snapshot.role(path).is_some_and(Role::is_test_code);
         let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
-        let results: Vec<_> = files
-            .filter(|file| is_asked(&file.path))
-            .map(|file| check_file(project, &project.snapshot, file))
-            .collect();
+        let files: Vec<_> = files.filter(|file| is_asked(&file.path)).collect();
+        let results: Vec<_> = files.par_iter().map(|file| check_file(project, &project.snapshot, file)).collect();
+        let is_analysed = |path: &PathBuf| project.snapshot.role(path) != Some(Role::Background);
+        let broken = files.iter().filter(|file| file.facts.code.has_syntax_error && is_analysed(&file.path));
+        let partly_read = broken.map(|file| project.show(&file.path)).sorted().collect();
         let (checked, mut skipped): (Vec<_>, Vec<_>) = results.into_iter().partition_result();
         let foreign = paths.iter().unique().filter(|path| !path.is_dir() && project.snapshot.file(path).is_none());
         skipped.extend(foreign.map(|path| Skipped { path: project.show(path), reason: NOT_A_SOURCE_FILE.into() }));
@@ -71,11 +75,19 @@ impl<'a> Report<'a> {
         skipped.extend(failures.map(|failure| Skipped { path: failure.path, reason: failure.message }));
         skipped.sort();
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
-        let mut report = Self { findings, skipped, files_checked, old_findings: 0 };
+        let mut report = Self { findings, skipped, partly_read, files_checked, old_findings: 0 };
         if let Some(revision) = base {
             base::keep_new(&mut report, project, revision)?;
         }
         Ok(report)
+    }
+
+    /// A line for each file that was skipped, or read only in part.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let line = |path: &String| {
+            format!("Read {path} only in part: it has a syntax error, or syntax that Lacuna does not know.\n")
+        };
+        self.skipped.iter().map(Skipped::line).chain(self.partly_read.iter().map(line))
     }
 
     pub fn summary(&self) -> String {

@@ -4,6 +4,7 @@
 //! files, [`landmarks`] names the destinations, and [`runnable`] identifies tests for their runners.
 
 mod counterparts;
+pub mod explanation;
 pub mod landmarks;
 mod runnable;
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use lacuna_ir::{FileIr, Role};
+use itertools::Itertools;
+use lacuna_ir::{FileIr, Node, Role, TypeRef};
 
 /// A file that imports one of these packages, or a package below one, is test code.
 const TEST_LIBRARIES: &[&str] = &[
-    "testing",
+    "github.com/cucumber/godog",
     "github.com/stretchr/testify",
     "github.com/golang/mock",
     "go.uber.org/mock",
@@ -71,11 +72,24 @@ pub fn of(relative: &Path, code: &FileIr) -> Role {
     }
     if is_test {
         Role::Test
-    } else if imports(TEST_LIBRARIES) || folders().any(|folder| is_support_package(&folder)) {
+    } else if imports(TEST_LIBRARIES) || uses_testing(code) || folders().any(|folder| is_support_package(&folder)) {
         Role::TestSupport
     } else {
         Role::Production
     }
+}
+
+/// Whether a file uses the `testing` package for more than `testing.Testing()`, which is meant for production code.
+fn uses_testing(code: &FileIr) -> bool {
+    let is_handle =
+        |ty: &TypeRef| ty.last_name().is_some_and(|name| matches!(name.as_str(), "T" | "B" | "TB" | "F" | "M"));
+    let members = code.nodes.iter().filter_map(|node| match *node {
+        Node::Member { object, name } if code[object].last_name()? == "testing" => Some(name),
+        _ => None,
+    });
+    let only_asks = members.dedup().exactly_one().is_ok_and(|name| name == "Testing")
+        && !code.vars.iter().filter_map(|var| var.ty.as_ref()).any(is_handle);
+    code.imports.iter().any(|import| import.from.starts_with("testing/") || (import.from == "testing" && !only_asks))
 }
 
 pub fn holds_foreign_code(folder: &str) -> bool {

@@ -13,6 +13,7 @@ pub static TESTING: Testing = Testing {
     annotation: |_| None,
     fixes_order: |path| path.starts_with("github.com/onsi/ginkgo") && path.ends_with(".Ordered"),
     convention: runners::convention,
+    is_glue_base: |_| false,
     passed_over: |_, suite| Some(format!("nothing runs the suite `{}`. Pass it to `suite.Run` in a test", suite.name)),
     meaning: assertions::meaning,
     matcher: assertions::matcher,

@@ -7,6 +7,8 @@ use lacuna_ir::{FileIr, Role, Sym, sym};
 use lacuna_language::{ImportTarget, Layout, Project};
 use rustc_hash::FxHashSet;
 
+use super::profile::script::{self, Statement};
+
 const BUILD_FILES: [&str; 5] =
     ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
 
@@ -39,7 +41,15 @@ const TEST_LIBRARIES: [&str; 9] = [
 ];
 
 pub fn is_manifest(name: &str) -> bool {
-    name == "pom.xml" || [".gradle", ".gradle.kts", ".versions.toml"].iter().any(|end| name.ends_with(end))
+    name == "pom.xml"
+        || [".gradle", ".gradle.kts", ".versions.toml"].iter().any(|end| name.ends_with(end))
+        || is_unread_test(name)
+}
+
+/// Whether a file is a test in a JVM language that has no front end here. Only the names in it are read.
+fn is_unread_test(name: &str) -> bool {
+    let Some((stem, "groovy" | "scala" | "clj")) = name.rsplit_once('.') else { return false };
+    ["Spec", "Specification", "Test", "Tests", "Suite", "IT", "Steps", "_test"].iter().any(|end| stem.ends_with(end))
 }
 
 pub fn read(layout: &Layout) -> Box<dyn Project> {
@@ -61,6 +71,11 @@ pub fn read(layout: &Layout) -> Box<dyn Project> {
         }
         if name == "pom.xml" {
             project.test_folders.extend(test_source_directory(text).map(|relative| folder.join(relative)));
+        } else if name.to_string_lossy().starts_with("build.gradle") {
+            project.test_folders.extend(test_source_folders(text).iter().map(|relative| folder.join(relative)));
+        } else if is_unread_test(&name.to_string_lossy()) {
+            let words = text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty());
+            project.names_in_unread_tests.extend(words.map(str::to_owned));
         }
     }
     project.roots.extend(modules_without_script(layout));
@@ -89,6 +104,24 @@ fn test_source_directory(pom: &str) -> Option<String> {
     Some(folder.trim_start_matches("${project.basedir}/").trim_start_matches("${basedir}/").to_owned())
 }
 
+/// The folders that a Gradle script gives to its test source sets, as in `sourceSets { test { java.srcDirs = ['checks'] } }`.
+fn test_source_folders(script: &str) -> Vec<String> {
+    if !script.contains("rcDir") {
+        return Vec::new();
+    }
+    let folders_of = |statement: &Statement| {
+        let (setting, values) = statement.text.split_once("rcDir")?;
+        let heads = statement.blocks.iter().map(String::as_str).chain([setting]);
+        let words = heads.flat_map(|head| head.split(|it: char| !it.is_alphanumeric())).collect_vec();
+        let is_for_tests = words.iter().any(|word| is_test_source_set(word)) && !words.contains(&"resources");
+        let quoted = values.split(['"', '\'']).skip(1).step_by(2).map(|it| it.trim_start_matches("$projectDir/"));
+        // A test source set may compile production code too.
+        let own = quoted.filter(|folder| !folder.contains("ain/") && !["", ".", "src"].contains(folder));
+        is_for_tests.then(|| own.map(str::to_owned).collect_vec())
+    };
+    script::statements(script).iter().filter_map(folders_of).flatten().collect()
+}
+
 #[derive(Default)]
 struct Modules {
     /// The folders of the workspace and of its build files.
@@ -98,6 +131,7 @@ struct Modules {
     /// The modules that are named like one of the [`BACKGROUND_FOLDERS`], but count as ordinary modules because their
     /// parent's build file lists them.
     listed: Vec<PathBuf>,
+    names_in_unread_tests: FxHashSet<String>,
 }
 
 impl Project for Modules {
@@ -140,6 +174,10 @@ impl Project for Modules {
 
     fn resolve(&self, _from: &Path, specifier: Sym) -> ImportTarget {
         ImportTarget::Package(specifier)
+    }
+
+    fn is_in_unread_tests(&self, name: &str) -> bool {
+        self.names_in_unread_tests.contains(name)
     }
 
     fn module_root(&self, path: &Path) -> PathBuf {

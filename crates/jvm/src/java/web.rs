@@ -19,7 +19,9 @@ pub static WEB: Web = Web {
     path_annotations: &["RequestMapping", "Path"],
     router_call: |_| None,
     client_call,
+    browser: None,
     servers: &[
+        "Karate",
         "LocalServerPort",
         "RANDOM_PORT",
         "DEFINED_PORT",

@@ -40,6 +40,10 @@ pub enum Vertex {
     Container,
     /// A test sends the HTTP request with this index in its file.
     Request(Key<u32>),
+    /// A browser may open the URL with this index in its file, at a test's command or through a link.
+    Visit(Key<u32>),
+    /// A browser test clicks, or otherwise leaves the page that it has opened.
+    Interaction,
 }
 
 impl Vertex {

@@ -8,6 +8,7 @@
 mod compare;
 mod directory;
 mod evidence;
+mod explanation;
 mod failing;
 mod fan_in;
 mod graph;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 
 use directory::Directory;
 pub use evidence::{CallPath, Evidence};
+pub use explanation::Reason;
 use graph::{Cut, FileLinks, Vertex};
 pub use impact::{Entry, Hit, Impact, Touch};
 use lacuna_ir::{FileId, FuncKey, NodeKey, TypeKey};

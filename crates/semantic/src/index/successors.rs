@@ -7,12 +7,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use lacuna_ir::{FuncId, FuncKey, Key, LanguageId, Modifiers, Parent, Sym, TypeKey, TypeKind};
+use lacuna_ir::{FileId, FuncId, FuncKey, Key, LanguageId, Modifiers, Parent, Sym, TypeKey, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::directory::Directory;
 use super::graph::{Cut, FileLinks, Root, TypeLinks, Vertex};
-use super::web::RouteTable;
+use super::web::{PageTable, Request, RouteTable, WebLinks};
 use crate::resolve::{MANY_OVERLOADS, Program, first_parameter, same_signature, takes};
 
 /// An edge that can be taken only once its `gate` is reached too. For example, a call through an interface runs an
@@ -30,6 +30,7 @@ pub struct Graph<'a> {
     pub links: &'a [Arc<FileLinks>],
     directory: &'a Directory,
     routes: OnceCell<RouteTable<'a>>,
+    pages: OnceCell<PageTable<'a>>,
     derived: RefCell<FxHashMap<Vertex, Rc<[Step]>>>,
     overloads: RefCell<FxHashMap<(TypeKey, Sym, LanguageId), ByFirstParameter>>,
 }
@@ -43,6 +44,7 @@ impl<'a> Graph<'a> {
             links,
             directory,
             routes: OnceCell::new(),
+            pages: OnceCell::new(),
             derived: RefCell::default(),
             overloads: RefCell::default(),
         }
@@ -126,11 +128,22 @@ impl<'a> Graph<'a> {
                 self.directory.subtypes.list(ty).iter().filter(is_real).map(|&ty| open(Vertex::Built(ty))).collect()
             }
             Vertex::Request(request) => {
-                let files = self.program.file_ids().zip(self.links).map(|(file, links)| (file, &links.web));
-                let table = self.routes.get_or_init(|| RouteTable::new(self.program, files.collect_vec().into_iter()));
                 let sent = self.links[request.file.index()].web.requests.get(request.id as usize);
-                let routes = sent.map(|sent| table.reached_by(request.file, sent)).unwrap_or_default();
-                routes.iter().map(|route| Step { to: route.handler, gate: route.registered }).collect()
+                sent.map(|sent| self.handlers(request.file, sent)).unwrap_or_default()
+            }
+            Vertex::Visit(key) => {
+                let Some(visit) = self.links[key.file.index()].web.visits.get(key.id as usize) else {
+                    return Vec::new();
+                };
+                let pages = self.pages.get_or_init(|| PageTable::new(self.program, self.web_links()));
+                let files = pages.opened_by(key.file, visit);
+                // Without a front end, a server renders the pages, and their forms may lead to any of its routes.
+                if files.is_empty() && !visit.is_link {
+                    return self.handlers(key.file, &Request { method: None, path: None });
+                }
+                let gate = visit.is_link.then_some(Vertex::Interaction);
+                let parts = files.into_iter().flat_map(|file| [Vertex::loaded(file), Vertex::Exports(file)]);
+                parts.map(|to| Step { to, gate }).collect()
             }
             Vertex::Container => {
                 let types = self
@@ -141,6 +154,17 @@ impl<'a> Graph<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    fn web_links(&self) -> impl Iterator<Item = (FileId, &'a WebLinks)> + use<'a> {
+        self.program.file_ids().zip(self.links).map(|(file, links)| (file, &links.web))
+    }
+
+    /// The steps to the handlers of a request that the file `from` sends.
+    fn handlers(&self, from: FileId, request: &Request) -> Vec<Step> {
+        let table =
+            self.routes.get_or_init(|| RouteTable::new(self.program, self.web_links().collect_vec().into_iter()));
+        table.reached_by(from, request).iter().map(|route| Step { to: route.handler, gate: route.registered }).collect()
     }
 
     /// The methods of a type that may run for a call of `method`.

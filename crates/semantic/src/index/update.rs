@@ -61,6 +61,7 @@ impl Index {
         if notes.has_new_routes {
             for (file, links) in program.file_ids().zip(old.links.iter()) {
                 changes.vertices.extend((0..links.web.requests.len() as u32).map(|id| Vertex::Request(file.at(id))));
+                changes.vertices.extend((0..links.web.visits.len() as u32).map(|id| Vertex::Visit(file.at(id))));
             }
         }
 

@@ -20,6 +20,10 @@ impl Finder<'_, '_> {
                 marker,
                 name: ty.name.to_string(),
             }));
+            markers
+                .iter()
+                .filter(|marker| marker.0 == Marker::Source)
+                .for_each(|marker| self.add_sources(None, marker.1));
         }
         for id in code.function_ids() {
             let function = &code[id];
@@ -127,7 +131,9 @@ impl Finder<'_, '_> {
         if mode == Mode::Skipped || defect.is_some() {
             self.suite.dormant.push(id);
         } else {
-            own.iter().filter(|marker| marker.0 == Marker::Source).for_each(|marker| self.add_sources(id, marker.1));
+            own.iter()
+                .filter(|marker| marker.0 == Marker::Source)
+                .for_each(|marker| self.add_sources(Some(id), marker.1));
         }
         self.suite.tests.push(TestCase {
             body: id,
@@ -200,16 +206,17 @@ impl Finder<'_, '_> {
         }
     }
 
-    fn add_sources(&mut self, test: FuncId, annotation: NodeId) {
+    /// Adds the methods that an annotation names as sources. The annotation is on `test`, or else on a class.
+    fn add_sources(&mut self, test: Option<FuncId>, annotation: NodeId) {
         // A source may be written as `com.example.Rows#prices(int)`.
         let bare = |text: &str| sym(text.rsplit('#').next().and_then(|name| name.split('(').next()).unwrap_or(text));
         let mut names: Vec<_> = self.texts(annotation).map(bare).collect();
         if names.is_empty() {
-            names.push(self.code[test].name);
+            names.extend(test.map(|test| self.code[test].name));
         }
         for name in names {
             let here: Vec<_> =
-                self.code.function_ids().filter(|&id| id != test && self.code[id].name == name).collect();
+                self.code.function_ids().filter(|&id| Some(id) != test && self.code[id].name == name).collect();
             self.suite.mentions.extend(here.is_empty().then_some(name));
             self.suite.fixtures.extend(here.into_iter().map(|function| Fixture { function, hook: Hook::Once }));
         }

@@ -3,6 +3,7 @@
 mod aliases;
 mod files;
 mod packages;
+mod pages;
 mod prisma;
 mod roles;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use std::sync::LazyLock;
 use dashmap::DashMap;
 use lacuna_ir::{FileIr, Role, Sym, sym};
 use lacuna_language::data_schema::DataSchema;
+use lacuna_language::web::FrontEnd;
 use lacuna_language::{ImportTarget, Layout, Project};
 use oxc_resolver::{PathUtil, ResolveError, TsConfig};
 use regex::Regex;
@@ -38,6 +40,13 @@ pub fn is_manifest(name: &str) -> bool {
         || name.ends_with(prisma::EXTENSION)
         || is_tsconfig(name)
         || is_runner_config(name)
+        || is_bundler_config(name)
+}
+
+/// Whether a file configures a tool that compiles the sources, and may map specifiers to paths.
+fn is_bundler_config(name: &str) -> bool {
+    let tools = ["babel", "webpack", "svelte", "craco", "vue", "nuxt", "metro"];
+    name.starts_with(".babelrc") || name.split_once(".config.").is_some_and(|(tool, _)| tools.contains(&tool))
 }
 
 fn is_tsconfig(name: &str) -> bool {
@@ -120,6 +129,10 @@ impl Project for NodeProject {
         root.or_else(|| self.workspace_root(path)).or(path.parent()).unwrap_or(path).into()
     }
 
+    fn front_end(&self, path: &Path) -> Option<FrontEnd> {
+        pages::front_end(self.packages.around(path)?, path)
+    }
+
     fn data_schema(&self, path: &Path) -> Option<&DataSchema> {
         self.schemas.of(&self.module_root(path))
     }
@@ -149,7 +162,13 @@ impl NodeProject {
         let is_asset = specifier.rsplit_once('.').is_some_and(|(_, extension)| ASSETS.contains(&extension));
         // No package on a registry can start with these prefixes, so such a specifier must point into the workspace.
         let is_own = ["@/", "~/", "#"].iter().any(|prefix| specifier.starts_with(prefix));
-        match places.iter().find_map(|place| self.source_of(place, from).or_else(|| self.files.module_at(place))) {
+        // A specifier that is in none of the folders for bare names is still a library's.
+        let searched = self.aliases.searched_places(from, specifier);
+        match places
+            .iter()
+            .chain(&searched)
+            .find_map(|place| self.source_of(place, from).or_else(|| self.files.module_at(place)))
+        {
             Some(path) => ImportTarget::Module(path),
             None if is_asset || (places.is_empty() && !is_own) => library(),
             None => ImportTarget::Missing,

@@ -50,7 +50,9 @@ impl Packages {
             })
         };
         let mut packages = BTreeMap::new();
-        for (folder, manifest) in named(|name| name == "package.json") {
+        // A member of a Deno workspace has its name and exports in deno.json, unless it has a package.json too.
+        let members = named(|name| name.starts_with("deno.json")).filter(|(_, manifest)| manifest["name"].is_string());
+        for (folder, manifest) in members.chain(named(|name| name == "package.json")) {
             let package = Package { folder: folder.into(), manifest, output_folders: vec![], source_folders: vec![] };
             packages.insert(folder.to_owned(), package);
         }
@@ -90,6 +92,10 @@ impl Packages {
 }
 
 impl Package {
+    pub fn depends_on(&self, library: &str) -> bool {
+        ["dependencies", "devDependencies"].iter().any(|kind| self.manifest[kind].get(library).is_some())
+    }
+
     /// The candidate paths for the package's name followed by `subpath`, which is empty or starts with a slash.
     pub fn entries(&self, subpath: &str) -> Vec<PathBuf> {
         let exports = &self.manifest["exports"];

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use lacuna_ir::{FileIr, Node, Role};
+use lacuna_ir::{FileIr, FuncId, Node, NodeId, Role, Sym};
 
 pub const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
 
@@ -48,15 +48,21 @@ const SUPPORT_NAMES: &[&str] = &[
     "vitestsetup",
 ];
 const RUNNERS: &[&str] = &[
+    "@badeball/cypress-cucumber-preprocessor",
+    "@cucumber/cucumber",
     "@jest/globals",
     "@playwright/test",
     "@testing-library",
     "ava",
     "bun:test",
     "chai",
+    "cucumber",
     "jasmine",
+    "jest-cucumber",
     "mocha",
     "node:test",
+    "playwright-bdd",
+    "qunit",
     "sinon",
     "tap",
     "tape",
@@ -87,13 +93,13 @@ pub fn role(path: &Path, root: &Path, package: &Path, code: &FileIr, has_own_tes
         || (starts_in(&OUTPUT_FOLDERS) && !is_test_source(path, mark))
     {
         Role::Background
-    } else if is_test_name(stem, mark) {
+    } else if is_test_name(stem, mark) && (stem != "spec" || declares_tests(code)) {
         Role::Test
     } else if is_support_name(stem) || SUPPORT_MARKS.contains(&mark) || is_under(FIXTURE_FOLDERS) {
         Role::TestSupport
     } else if is_tool_config(stem, &in_package) || BACKGROUND_MARKS.contains(&mark) {
         Role::Background
-    } else if is_under(TEST_FOLDERS) {
+    } else if is_under(TEST_FOLDERS) || declares_tests(code) {
         Role::Test
     } else if (folders.iter().any(|folder| is_support_name(folder)) && !has_own_test()) || loads_runner(code) {
         Role::TestSupport
@@ -138,7 +144,7 @@ fn is_bundle(path: &Path, stem: &str) -> bool {
 }
 
 fn is_test_name(stem: &str, mark: &str) -> bool {
-    stem == "test"
+    matches!(stem, "test" | "spec")
         || TEST_MARKS.contains(&mark)
         || mark.ends_with("-spec")
         || mark.ends_with("-test")
@@ -164,6 +170,24 @@ fn is_tool_config(stem: &str, folders_in_package: &[&str]) -> bool {
     let is_among_sources = folders_in_package.iter().any(|folder| matches!(*folder, "src" | "lib" | "app"));
     let is_config = stem.split('.').skip(1).any(|word| matches!(word, "config" | "conf" | "workspace"));
     stem.starts_with('.') || matches!(stem, "gulpfile" | "Gruntfile") || (is_config && !is_among_sources)
+}
+
+/// Whether a file's top-level code declares a test or a suite with a runner's global or imported function. That holds for
+/// every file that a configuration such as `testMatch` selects, however the configuration is computed.
+fn declares_tests(code: &FileIr) -> bool {
+    let declares = |&statement: &NodeId| {
+        let (Some(callee), [title, .., body]) = (code.callee(statement), code.arguments(statement)) else {
+            return false;
+        };
+        let is_runners = |name: Sym| {
+            let own = code.globals.iter().any(|global| global.0 == name);
+            matches!(name.as_str(), "describe" | "it" | "test" | "suite") && (!own || loads_runner(code))
+        };
+        matches!(code[*title], Node::Literal(_) | Node::Template(_))
+            && matches!(code[*body], Node::Function(_))
+            && code.descendants(callee).any(|part| matches!(code[part], Node::Name { name, .. } if is_runners(name)))
+    };
+    code.statements(FuncId::TOP_LEVEL).iter().any(declares)
 }
 
 fn loads_runner(code: &FileIr) -> bool {

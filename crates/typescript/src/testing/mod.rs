@@ -13,6 +13,7 @@ pub static TESTING: Testing = Testing {
     annotation: |_| None,
     fixes_order: |path| path.contains("describe.serial"),
     convention: |_| None,
+    is_glue_base: |_| false,
     passed_over: |_, _| None,
     meaning: assertions::meaning,
     matcher: assertions::matcher,

@@ -1,5 +1,6 @@
 //! The gap rules, which run on production code and report what the tests miss.
 
+mod expected_errors;
 mod survived_mutant;
 mod uncovered_branch;
 mod untested_boundary;
@@ -7,6 +8,7 @@ mod untested_enum_case;
 mod untested_error_path;
 pub mod untested_method;
 mod untested_subtype;
+mod untested_success_path;
 
 use itertools::Itertools;
 use lacuna_ir::TestKind;
@@ -23,6 +25,7 @@ pub const RULES: &[Rule] = &[
     untested_error_path::RULE,
     untested_method::RULE,
     untested_subtype::RULE,
+    untested_success_path::RULE,
 ];
 
 /// The sites of one kind in tested functions, each with the values that certainly no test supplies. A site is left out

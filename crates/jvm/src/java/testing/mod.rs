@@ -15,6 +15,7 @@ pub static TESTING: Testing = Testing {
     annotation: runners::annotation,
     fixes_order: |path| matches!(path, "org.junit.jupiter.api.TestMethodOrder" | "org.junit.FixMethodOrder"),
     convention: runners::convention,
+    is_glue_base: |path| path.starts_with("io.cucumber.") || path.starts_with("cucumber.api."),
     passed_over: builds::passed_over,
     meaning: assertions::meaning,
     matcher: assertions::hamcrest,

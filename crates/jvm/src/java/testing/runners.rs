@@ -1,4 +1,4 @@
-//! How JUnit 3, 4 and 5, TestNG and jqwik find tests.
+//! How JUnit 3, 4 and 5, TestNG, jqwik and Cucumber find tests.
 
 use lacuna_ir::{Modifiers, TypeRef, Visibility};
 use lacuna_language::testing::{Candidate, Hook, Marker, Part, Rows};
@@ -7,6 +7,13 @@ pub fn annotation(path: &str) -> Option<Marker> {
     let (package, name) = path.rsplit_once('.')?;
     if super::super::runtime::RUNTIME.container_annotations.contains(&name) {
         return Some(Marker::Boots);
+    }
+    // Cucumber has a package of step annotations for each spoken language, and one for hooks and types.
+    if ["io.cucumber.java", "cucumber.api.java", "org.jbehave.core.annotations"]
+        .iter()
+        .any(|it| package.starts_with(it))
+    {
+        return Some(Marker::Hook(Hook::Standalone));
     }
     let libraries = ["org.junit", "org.testng", "net.jqwik", "com.tngtech.archunit", "junitparams", "com.pholser"];
     if !libraries.iter().any(|library| package.starts_with(library)) {
@@ -26,6 +33,7 @@ pub fn annotation(path: &str) -> Option<Marker> {
         | "AfterTest" | "BeforeContainer" | "AfterContainer" | "DataProvider" | "Provide" | "Factory" => {
             Marker::Hook(Hook::Once)
         }
+        "BeforeParameterizedClassInvocation" | "AfterParameterizedClassInvocation" => Marker::Hook(Hook::Once),
         "Disabled" | "Ignore" => Marker::Skip,
         "Nested" | "Group" => Marker::Nested,
         "DisplayName" | "Label" => Marker::DisplayName,

@@ -1,6 +1,6 @@
 //! Edges for calls, and for the values that calls pass to libraries.
 
-use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, Role, Shape, TypeKey, Visibility, sym};
+use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, Role, Shape, TypeKey, TypeKind, Visibility, sym};
 
 use super::Linker;
 use super::strings::PossibleStrings;
@@ -102,6 +102,12 @@ impl Linker<'_, '_> {
         // Without overriding, an embedded interface is a field of the struct, and the call goes to that field.
         let owner = self.resolver.owner(function);
         let receiver = match (self.resolver.semantics(function.file).overriding, owner) {
+            // A library implements a repository, and sends a fragment's calls to a class that has only the fragment.
+            (true, Some(_))
+                if declaration.body.is_none() && receiver.is_some_and(|ty| self.is_library_interface(ty)) =>
+            {
+                owner
+            }
             // In a language with extensions, `function` may be a member of an implicit receiver instead of `receiver`,
             // or of no type at all.
             (true, _) if self.resolver.semantics(self.file).extensions.is_none() => receiver,
@@ -117,6 +123,13 @@ impl Linker<'_, '_> {
             None => Vertex::Function(function),
         };
         self.edges.push(Edge { from, to, call });
+    }
+
+    /// Whether a type is an interface that extends one of a library, which may then implement it.
+    fn is_library_interface(&self, ty: TypeKey) -> bool {
+        self.runtime.injects_by_type
+            && self.resolver[ty].kind == TypeKind::Interface
+            && self.resolver.foreign_supertypes(ty).iter().any(|base| !self.runtime.is_standard(base))
     }
 
     /// Links the arguments that are passed as a library's interface, whose methods the library may then call.

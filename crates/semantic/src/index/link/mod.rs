@@ -6,6 +6,7 @@
 
 mod calls;
 mod classes;
+mod examined;
 mod extensions;
 mod loading;
 mod mocks;
@@ -15,6 +16,8 @@ mod roots;
 mod routes;
 mod strings;
 mod types;
+mod unread_tests;
+mod visits;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -75,6 +78,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     if linker.is_test_code() {
         linker.link_requests();
     }
+    linker.link_visits();
     let roots = linker.link_roots(&suite);
 
     let Linker { mut edges, mut constructs, web_links: web, .. } = linker;

@@ -91,6 +91,8 @@ impl Linker<'_, '_> {
             }
             // A property's accessors have edges of their own.
             (Some(Symbol::Function(_)), _) if self.resolver.semantics(self.file).properties => {}
+            (Some(Symbol::Function(function)), _)
+                if self.resolver[function].kind == FunctionKind::Named && self.is_only_examined(node) => {}
             (Some(Symbol::Function(function)), &Node::Member { object, .. })
                 if self.resolver.owner(function).is_some() =>
             {
@@ -130,7 +132,7 @@ impl Linker<'_, '_> {
             Symbol::Package(_) | Symbol::Library(_) => false,
             _ => true,
         };
-        if !holds_code || self.is_only_qualifier(node) || self.is_only_spied_on(node) {
+        if !holds_code || self.is_only_qualifier(node) || self.is_only_spied_on(node) || self.is_only_examined(node) {
             return;
         }
         let user = self.user_of(node);
@@ -310,7 +312,9 @@ impl Linker<'_, '_> {
                 for used in self.code.uses(var) {
                     match member {
                         Symbol::Type(ty) => self.link_class_value(used, ty),
-                        _ if self.is_only_qualifier(used) || self.is_only_spied_on(used) => {}
+                        _ if self.is_only_qualifier(used)
+                            || self.is_only_spied_on(used)
+                            || self.is_only_examined(used) => {}
                         _ => {
                             let user = self.user_of(used);
                             self.use_symbol(user, member);

@@ -12,7 +12,7 @@ use crate::resolve::{Callee, alternatives};
 /// How many helpers deep a URL is followed.
 const MAX_HELPER_DEPTH: usize = 3;
 
-const UNKNOWN: Request = Request { method: None, path: None };
+pub(super) const UNKNOWN: Request = Request { method: None, path: None };
 
 impl Linker<'_, '_> {
     pub(super) fn link_requests(&mut self) {
@@ -37,7 +37,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn send(&mut self, from: Vertex, request: Request) {
+    pub(super) fn send(&mut self, from: Vertex, request: Request) {
         let known = self.web_links.requests.iter().position(|known| *known == request);
         let index = known.unwrap_or_else(|| {
             self.web_links.requests.push(request);

@@ -161,7 +161,13 @@ impl Linker<'_, '_> {
             {
                 let annotations = self.annotation_names(method.file, &self.resolver[method].annotations);
                 let needs_container = annotations.iter().any(|name| self.runtime.container_hooks.contains(name));
-                self.add(if needs_container { Vertex::Built(ty) } else { Vertex::Made(ty) }, Vertex::Function(method));
+                if needs_container {
+                    self.add(Vertex::Built(ty), Vertex::Function(method));
+                    // A test may hand its own object to the framework, as in `entityManager.persist(order)`.
+                    self.add(Vertex::Inspected(ty), Vertex::Dispatch { receiver: ty, method });
+                } else {
+                    self.add(Vertex::Made(ty), Vertex::Function(method));
+                }
             }
         }
         for &id in &self.code[ty.id].functions {
@@ -246,6 +252,11 @@ impl Linker<'_, '_> {
             && (!bases.is_empty() || self.is_managed(ty.file, &self.resolver[ty].annotations));
         if !is_generated && !is_proxied {
             return;
+        }
+        // Spring Data sends the calls of a repository, or of one of its fragments, to the class that is named after it.
+        for fragment in self.resolver.ancestors(ty).collect::<Vec<_>>() {
+            let name = sym(&format!("{}Impl", self.resolver[fragment].name));
+            self.add(Vertex::Built(ty), Vertex::Mention(self.language, name));
         }
         bases.into_iter().for_each(|base| self.provide(Vertex::Built(ty), base));
         for &method in self.resolver.methods(ty).iter() {

@@ -1,11 +1,14 @@
 //! Matches the HTTP requests that tests send with the routes that handle them.
 
 mod endpoints;
+mod pages;
 mod path;
 mod table;
 
 pub use endpoints::{Declared, Endpoint};
 use lacuna_ir::{NodeKey, VarKey};
+use lacuna_language::web::FrontEnd;
+pub use pages::PageTable;
 pub use path::{HOLE, UrlPath};
 pub use table::RouteTable;
 
@@ -17,6 +20,17 @@ pub struct WebLinks {
     pub routes: Vec<Route>,
     pub mounts: Vec<Mount>,
     pub requests: Vec<Request>,
+    pub visits: Vec<Visit>,
+    pub front_end: Option<FrontEnd>,
+}
+
+/// A URL that a browser may open.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Visit {
+    /// `None` if it could not be evaluated.
+    pub path: Option<UrlPath>,
+    /// The URL is that of a link in a page, and not one that a test opens.
+    pub is_link: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,48 @@
+//! Finds the packages that a browser runs, and the paths at which Next.js serves their files.
+
+use std::path::Path;
+
+use lacuna_language::web::FrontEnd;
+
+use super::packages::Package;
+
+const FRAMEWORKS: &[&str] =
+    &["next", "react-dom", "preact", "vue", "nuxt", "svelte", "solid-js", "astro", "lit", "@angular/core"];
+
+/// The files of the app router that take part in every page of their folder and below it.
+const AROUND_PAGES: &[&str] = &["layout", "template", "loading", "error", "global-error", "not-found", "default"];
+
+pub fn front_end(package: &Package, path: &Path) -> Option<FrontEnd> {
+    FRAMEWORKS.iter().any(|framework| package.depends_on(framework)).then(|| {
+        let relative = path.strip_prefix(&package.folder).ok().filter(|_| package.depends_on("next"));
+        relative.and_then(served_by_next).unwrap_or(FrontEnd::Part)
+    })
+}
+
+fn served_by_next(relative: &Path) -> Option<FrontEnd> {
+    let relative = relative.strip_prefix("src").unwrap_or(relative);
+    let name = relative.file_stem()?.to_str()?;
+    let folders: Vec<_> = relative.parent()?.iter().filter_map(|folder| folder.to_str()).collect();
+    Some(match (&folders[..], name) {
+        // Any page may call these.
+        ([], "middleware" | "proxy" | "instrumentation") | (["app", ..], "route") | (["pages", "api", ..], _) => {
+            FrontEnd::Around(String::new())
+        }
+        (["pages"], "_app" | "_document" | "_error" | "404" | "500") => FrontEnd::Around(String::new()),
+        (["app", below @ ..], "page") | (["pages", below @ ..], "index") => FrontEnd::Page(pattern(below)),
+        (["app", below @ ..], _) if AROUND_PAGES.contains(&name) => FrontEnd::Around(pattern(below)),
+        (["pages", below @ ..], _) => FrontEnd::Page(pattern(&[below, &[name]].concat())),
+        _ => return None,
+    })
+}
+
+/// The route that folders spell. A `(group)` and an `@slot` are no part of it. A locale is often added by a redirect,
+/// and so may be absent.
+fn pattern(folders: &[&str]) -> String {
+    let segment = |folder: &&str| match folder.strip_prefix('[') {
+        Some(name) if name.contains("...") || matches!(name, "locale]" | "lang]" | "lng]") => "/*".to_owned(),
+        Some(_) => "/:name".to_owned(),
+        None => format!("/{folder}"),
+    };
+    folders.iter().filter(|folder| !folder.starts_with(['(', '@'])).map(segment).collect()
+}
