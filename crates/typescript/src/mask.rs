@@ -47,7 +47,7 @@ static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
         // `@decorator<T>()`, `f<T>?.()`, `f<<T>() => T>()`
         Rewrite::new(r"@[\w.]+(<[\w.,|\[\] ]+>)\(", " "),
         Rewrite::new(r"\w(<[\w.,|\[\] ]+>)\?\.\(", " "),
-        Rewrite::new(r"\w<(<\w+>)\(", " "),
+        Rewrite::new(r"\w<(<\w+(?: extends [\w.|\[\] ]+)?>)\(", " "),
         // `interface A<in T, out U>`
         Rewrite::new(r"[<,](?:\s|//.*\n|/\*.*?\*/)*(in\s+out|in|out)\s+[A-Z_]", " "),
         // `import("x").A<B>`, `import("x").A[]`
@@ -66,9 +66,10 @@ static REJECTED: LazyLock<Vec<Rewrite>> = LazyLock::new(|| {
             "_",
         ),
         Rewrite::new(r"\b(abstract|using)[ \t]*[=.]", "_"),
-        // An ampersand that starts no entity, in a JSX attribute or in the text before a closing tag.
+        // An ampersand that starts no entity: in a JSX attribute, in the text before a closing tag, or in `P&L: {sum}`.
         Rewrite::new(r#"\s[\w-]+="([^"`\\\n]*&[^"`\\\n]*)""#, "_"),
         Rewrite::new(r#"[>}]([^<>{}'"`/\\]*&[^<>{}'"`/\\]*)</"#, "_"),
+        Rewrite::new(r"(?m)^[ \t]*[A-Z][\w ]*(&)[A-Z][\w :]*\{", "_"),
     ]
 });
 

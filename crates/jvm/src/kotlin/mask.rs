@@ -7,6 +7,9 @@ use crate::java::COMMENTS;
 /// The deepest nesting of strings that is parsed. The grammar's scanner aborts the process at about five times this.
 const MAX_NESTED_STRINGS: usize = 100;
 
+/// How many tokens may stand between `class` and `constructor`.
+const MAX_CLASS_HEAD: usize = 64;
+
 pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
     let mut masked = text.as_bytes().to_vec();
     match stage {
@@ -27,29 +30,56 @@ pub fn mask(text: &str, stage: MaskStage) -> Option<String> {
 /// arguments for the previous line.
 fn end_statements(source: &Tokens, masked: &mut [u8]) {
     let mut open: Vec<usize> = Vec::new();
-    let mut last_closed = 0;
+    // For each closing bracket, the index of its opener.
+    let mut openers = vec![0_usize; source.all.len()];
     for (index, token) in source.all.iter().enumerate() {
         if token.text == "(" && open.last().is_some_and(|&opener| source.at(opener) == "{") {
-            let before = source.all[index - 1];
-            let gap = &source.text[before.end()..token.start];
-            let ends_value = match before.text {
-                ")" => last_closed == 0 || !matches!(source.at(last_closed - 1), "if" | "while" | "for"),
-                "}" | "]" => true,
-                "!" => source.at(index - 2) == "!",
-                "else" | "do" | "in" | "is" | "constructor" | "if" | "while" | "for" | "when" | "catch" => false,
-                _ if index > 1 && matches!(source.at(index - 2), "class" | "fun") => false,
-                text => before.is_word() || text.ends_with(['"', '\'']),
-            };
-            if ends_value && gap.contains('\n') && gap.ends_with([' ', '\t']) {
-                masked[token.start - 1] = b';';
+            let gap = &source.text[source.all[index - 1].end()..token.start];
+            if gap.contains('\n') && gap.ends_with([' ', '\t']) {
+                // An annotation on the statement would take the parenthesis for its arguments, and is left out.
+                let name = if source.at(index - 1) == ")" { openers[index - 1].saturating_sub(1) } else { index - 1 };
+                let start = name.checked_sub(1).filter(|&sign| starts_annotation(source, sign)).unwrap_or(index);
+                source.all[start..index].iter().for_each(|token| masked[token.start..token.end()].fill(b' '));
+                if ends_value(source, start - 1, &openers) {
+                    // The grammar ends the statement by itself at a comment, and then rejects a semicolon after that.
+                    let end = source.all[start - 1].end();
+                    let has_comment = source.text[end..token.start].contains('/') && masked[end].is_ascii_whitespace();
+                    masked[if has_comment { end } else { token.start - 1 }] = b';';
+                }
             }
         }
         match token.text {
             "(" | "[" | "{" => open.push(index),
-            ")" | "]" | "}" => last_closed = open.pop().unwrap_or_default(),
+            ")" | "]" | "}" => openers[index] = open.pop().unwrap_or_default(),
             _ => {}
         }
     }
+}
+
+/// Whether a token is the `@` of an annotation, and not that of a label such as `return@outer`.
+fn starts_annotation(source: &Tokens, index: usize) -> bool {
+    source.at(index) == "@" && source.text[..source.all[index].start].ends_with(char::is_whitespace)
+}
+
+/// Whether an expression may end with the token at `index`.
+fn ends_value(source: &Tokens, index: usize, openers: &[usize]) -> bool {
+    const PREFIXES: &[&str] = &["as", "break", "continue", "else", "in", "is", "return", "throw", "val", "var"];
+    let before = index.checked_sub(1).map(|before| source.all[before]);
+    let is_operand = |at: usize| match source.at(at) {
+        ")" => openers[at] == 0 || !matches!(source.at(openers[at] - 1), "if" | "while" | "for"),
+        "}" | "]" => true,
+        "!" => at > 0 && source.at(at - 1) == "!",
+        "else" | "do" | "in" | "is" | "constructor" | "if" | "while" | "for" | "when" | "catch" => false,
+        text => source.all[at].is_word() || text.ends_with(['"', '\'']),
+    };
+    // A word right after an operand is an infix function, such as `or` or `shouldBe`. After another infix function, it is
+    // that function's operand.
+    let is_on_one_line = |at: usize| !source.text[source.all[at - 1].end()..source.all[at].start].contains('\n');
+    let follows_operand = |&at: &usize| {
+        source.all[at].is_word() && is_on_one_line(at) && is_operand(at - 1) && !PREFIXES.contains(&source.at(at - 1))
+    };
+    let is_infix = (1..=index).rev().take_while(follows_operand).count() % 2 == 1;
+    is_operand(index) && !is_infix && !before.is_some_and(|it| matches!(it.text, "class" | "fun"))
 }
 
 /// Blanks the rest of the source from where its strings nest too deeply.
@@ -74,7 +104,18 @@ fn flatten_strings(masked: &mut [u8]) {
     }
 }
 
+/// Puts a primary constructor with modifiers on the line of its class's name, where the grammar needs it. `keyword` is
+/// the index of `class`.
+fn join_constructor(source: &Tokens, keyword: usize, masked: &mut [u8]) {
+    let head = (keyword + 1..source.all.len()).take(MAX_CLASS_HEAD);
+    let mut head = head.take_while(|&at| !matches!(source.at(at), "{" | "}" | "(" | "class" | "fun" | "val" | "var"));
+    let Some(end) = head.find(|&at| source.at(at) == "constructor") else { return };
+    source.all[keyword..=end].windows(2).for_each(|pair| masked[pair[0].end()..pair[1].start].fill(b' '));
+}
+
 fn hide_unknown_syntax(source: &Tokens, masked: &mut [u8]) {
+    // The grammar's scanner takes a NUL in a string for the end of the file.
+    masked.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b' ');
     for (index, token) in source.all.iter().enumerate() {
         let before = index.checked_sub(1).map_or("", |before| source.at(before));
         let blank = |end: usize| {
@@ -85,11 +126,36 @@ fn hide_unknown_syntax(source: &Tokens, masked: &mut [u8]) {
             "all" if before == "@" && source.at(index + 1) == ":" => {
                 masked[token.start..token.end()].copy_from_slice(b"get");
             }
+            "@" => after_type_annotation(source, index).into_iter().for_each(blank),
+            // An annotation's default may be an empty array.
+            "[" if before == "=" && source.at(index + 1) == "]" => {
+                masked[token.start] = b'_';
+                masked[source.all[index + 1].start] = b' ';
+            }
+            // A lambda that starts with `(a)(b)` is taken for one that destructures its parameter.
+            "(" if before == "{" && source.at(index + 2) == ")" && source.at(index + 3) == "(" => {
+                masked[token.start] = b' ';
+                masked[source.all[index + 2].start] = b' ';
+            }
+            // A parameter whose name is also a modifier, as in `vararg data: Row`.
+            "data" | "value" | "inner" | "annotation" if before == "vararg" => masked[token.start] = b'_',
+            "class" if before != ":" => join_constructor(source, index, masked),
             // The grammar requires a line end after the last member of a class.
             "}" if source.text[..token.start].ends_with(' ') => masked[token.start - 1] = b'\n',
             _ => {}
         }
     }
+}
+
+/// The token index after an annotation on a function type, as in `@Composable () -> Unit`, whose `@` is at `sign`. The
+/// grammar takes the type's parameters for the annotation's arguments.
+fn after_type_annotation(source: &Tokens, sign: usize) -> Option<usize> {
+    let name = source.all.get(sign + 1).filter(|name| name.is_word())?;
+    let end = source.after_group(sign + 2).filter(|_| source.at(sign + 2) == "(")?;
+    let is_apart = source.all[sign + 2].start > name.end();
+    let is_arrow = |at: usize| source.at(at) == "-" && source.at(at + 1) == ">";
+    // A nullable function type stands in parentheses: `@Composable (() -> Unit)?`.
+    (is_apart && (is_arrow(end) || (sign + 2..end).any(is_arrow))).then_some(sign + 2)
 }
 
 /// The token index after the context parameters `(name: Type)` or `(Type)`, whose `(` is at `opener`. `None` if the
@@ -123,6 +189,28 @@ mod tests {
             statements("when {\n  (a || b) -> 1\n  (c || d) -> 2\n}"),
             "(Match (Arm (Or a b) (Block 1)) (Arm (Or c d) (Block 2)))"
         );
+    }
+
+    #[test]
+    fn a_parenthesis_continues_an_infix_call() {
+        assert_eq!(statements("  a or\n    (b)"), statements("  a or b"));
+        assert_eq!(statements("  val c = a or b\n  (d).e()"), statements("  val c = a or b; d.e()"));
+        assert_eq!(statements("  a()\n  @Suppress(\"X\")\n  (b).c()"), "(Call a) (Call (Member c b))");
+    }
+
+    #[test]
+    fn valid_code_that_the_grammar_rejects_has_no_syntax_error() {
+        for text in [
+            "fun f(a: @Composable () -> Unit, b: @Composable (() -> Unit)? = null) {}",
+            "actual class A<T>\n// Why.\nactual constructor(val b: Int) : B() {\n}",
+            "annotation class A(val b: Array<String> = [])",
+            "class A(vararg data: Int) : B()",
+            "val a = b.let { (c)(it) }",
+            "fun f() {\n  a()\n  // Why.\n  (b as C).d()\n}",
+        ] {
+            let file = crate::test_support::parse(&mut Parser::default(), Path::new("A.kt"), text.into()).unwrap();
+            assert!(!file.facts.code.has_syntax_error, "{text}");
+        }
     }
 
     #[test]

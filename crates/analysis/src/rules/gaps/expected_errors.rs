@@ -22,6 +22,8 @@ struct Marks {
     names: Vec<Sym>,
     /// In lower case.
     texts: Vec<String>,
+    /// One of the names is declared in the workspace.
+    is_own: bool,
 }
 
 /// What a test says of the failures that it expects.
@@ -38,13 +40,19 @@ pub fn unexpected(context: &Context, function: FuncKey, errors: Vec<NodeKey>) ->
     let others = called.flat_map(|callee| errors::own(resolver, callee));
     let all = errors.iter().copied().chain(errors::of_empty_optionals(resolver, function)).chain(others);
     let known = all.map(|error| Marks::of(resolver, parts(resolver, error), true)).collect_vec();
-    if known.len() < 2 {
+    // Code in between may turn the function's error into one of its own, and so the test must name one that is known.
+    let is_direct =
+        context.index.callers(function).iter().all(|it| resolver.program.role(it.function.file).is_test_code());
+    if known.len() < 2 && !is_direct {
         return Vec::new();
     }
     let mut open = errors.into_iter().zip(&known).collect_vec();
     for test in context.index.failing_tests(function) {
         let expected = test.and_then(|test| Expectation::of(context, test));
-        open.retain(|(_, error)| expected.as_ref().is_some_and(|it| it.rules_out(error, &known)));
+        open.retain(|(at, error)| {
+            let is_wrapped = context.code.ancestors(at.id).any(|outer| matches!(context.code[outer], Node::Try { .. }));
+            expected.as_ref().is_some_and(|it| it.rules_out(error, &known, is_direct && !is_wrapped))
+        });
         if open.is_empty() {
             break;
         }
@@ -75,10 +83,14 @@ impl Expectation {
         Some(Expectation { marks, attempts: attempts.max(1) })
     }
 
-    /// Whether each expected failure is one of the `known` errors, and none is `error`.
-    fn rules_out(&self, error: &Marks, known: &[Marks]) -> bool {
-        let Marks { names, texts } = &self.marks;
-        let is_of_another = |name: &&Sym| known.iter().any(|other| other.names.contains(name));
+    /// Whether each expected failure is another than `error`: one of the `known` errors, or, if the test sees the error
+    /// `as_raised`, of any class that cannot be its base class.
+    fn rules_out(&self, error: &Marks, known: &[Marks], as_raised: bool) -> bool {
+        let Marks { names, texts, is_own } = &self.marks;
+        let is_of_another = |name: &&Sym| {
+            let is_error = name.ends_with("Exception") || name.ends_with("Error") || name.starts_with("Err");
+            (as_raised && is_error && (*is_own || error.is_own)) || known.iter().any(|other| other.names.contains(name))
+        };
         // The class of a library's error may have any base class, such as `RuntimeException`.
         let is_general = |name: &Sym| GENERAL_CLASSES.contains(&name.as_str());
         let by_name = !error.names.is_empty()
@@ -141,6 +153,8 @@ impl Marks {
                 self.names.extend(other.last_name().filter(|name| (is_class() && !is_method) || is_sentinel(name)))
             }
         }
+        let is_sentinel = resolver[node].last_name().is_some_and(|name| is_sentinel(&name));
+        self.is_own |= is_sentinel || matches!(resolver.named_ty(node), Ty::Instance(..));
         if is_raised && let Callee::Construct { ty, .. } = resolver.callee(node) {
             self.names.extend(resolver.lineage(ty).iter().filter_map(|base| match base {
                 Ty::Instance(base, _) => Some(resolver[*base].name),
