@@ -8,6 +8,7 @@ mod formats;
 mod git;
 mod odd_files;
 mod pages;
+mod reach;
 mod reports;
 mod settings;
 #[path = "../support/mod.rs"]

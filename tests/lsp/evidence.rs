@@ -8,7 +8,7 @@ const SOURCE: &str = "export function fee(isMember: boolean) {\n  return isMembe
                       export function extra() {\n  return Math.max(490, 0);\n}\n\n\
                       export function hidden() {\n  return Math.max(1, 0);\n}\n";
 const TEST: &str = "import { expect, it } from 'vitest';\nimport { fee } from './fee';\n\n\
-                    it('is free for members', () => {\n  expect(fee(true)).toBe(0);\n});\n";
+                    it('is free for members', () => {\n  expect(fee('member'.startsWith('m'))).toBe(0);\n});\n";
 const REPORT: &str = "SF:fee.ts\nDA:2,1\nDA:6,0\nDA:10,1\nBRDA:2,0,0,1\nBRDA:2,0,1,0\nend_of_record\n";
 
 #[test]

@@ -196,7 +196,8 @@ impl<'a> Needs<'a> {
             let uncovered = measured.uncovered_branches().into_iter().map(|(branch, _)| branch).collect();
             let survivors = measured.survivors().into_iter().filter_map(|(_, node)| node).unique().collect();
             let functions = self.evaluator.resolver.code(file).function_ids();
-            Reported { unrun: functions.filter(|&id| measured.never_ran(id).is_some()).collect(), uncovered, survivors }
+            let is_unrun = |&id: &_| measured.never_ran(id).is_some() || !measured.is_reached(id);
+            Reported { unrun: functions.filter(is_unrun).collect(), uncovered, survivors }
         })
     }
 

@@ -23,6 +23,7 @@ pub struct Report<'a> {
     pub findings: Vec<Reported<'a>>,
     pub skipped: Vec<Skipped>,
     /// The files with a syntax error, or with syntax that Lacuna does not know.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     partly_read: Vec<String>,
     #[serde(skip)]
     files_checked: usize,

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{FileId, FuncKey, Parent};
-use lacuna_semantic::index::{Index, Reason};
-use lacuna_semantic::resolve::Program;
+use lacuna_semantic::index::{Index, Reason, RefinedReach};
+use lacuna_semantic::resolve::{Program, Resolver};
 
 pub struct Explanation {
     pub symbol: String,
@@ -25,6 +25,8 @@ pub struct Step {
 /// Explains the function whose name has the span `name`, or each method of the type whose name has it.
 pub fn explain(program: &Program, index: &Index, file: FileId, name: Span) -> Vec<Explanation> {
     let spans = program.spans(file);
+    let resolver = Resolver::new(program);
+    let reach = RefinedReach::new(&resolver, index);
     let is_meant = |function: &FuncKey| {
         spans[function.id].name == name
             || matches!(program[*function].parent, Parent::Type(ty) if spans[ty].name == name)
@@ -37,8 +39,8 @@ pub fn explain(program: &Program, index: &Index, file: FileId, name: Span) -> Ve
     };
     let explain = |function: FuncKey| Explanation {
         symbol: program.code(file).qualified_name(function.id),
-        is_reached: index.is_reached(function),
-        steps: index.explain(program, function).into_iter().map(step).collect(),
+        is_reached: reach.is_reached(function),
+        steps: index.explain(program, &reach, function).into_iter().map(step).collect(),
     };
     super::named_functions(program, file).filter(is_meant).map(explain).collect()
 }

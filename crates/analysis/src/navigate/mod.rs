@@ -17,14 +17,16 @@ use lacuna_ir::{
     Counterparts, FileId, FuncId, FuncKey, Function, FunctionKind, Landmark, NodeId, Parent, ReachingTest, Role,
     TestedFunction,
 };
-use lacuna_semantic::index::{CallPath, Evidence, Index};
-use lacuna_semantic::resolve::Program;
+use lacuna_semantic::index::{CallPath, Evidence, Index, RefinedReach};
+use lacuna_semantic::resolve::{Program, Resolver};
 pub use runnable::{test_id, tests_in, unlisted_tests};
 
 /// The named functions of a production file in source order, each with whether a test reaches it. This is cheap, since
-/// it only reads the index.
+/// it does not list the tests.
 pub fn functions(program: &Program, index: &Index, file: FileId) -> Vec<(Landmark, bool)> {
-    let describe = |function| (landmarks::function(program, function), index.is_reached(function));
+    let resolver = Resolver::new(program);
+    let reach = RefinedReach::new(&resolver, index);
+    let describe = |function| (landmarks::function(program, function), reach.is_reached(function));
     named_functions(program, file).map(describe).sorted_by_key(|(function, _)| function.span).collect()
 }
 
@@ -76,10 +78,11 @@ impl<'a> Navigator<'a> {
             let is_about_it = mentions(&test.test.name, &program[function].name);
             ((trail.length, Reverse(is_namesake), Reverse(is_about_it)), test)
         };
-        let tests = self.evidence.tests_reaching(function).into_iter().map(describe);
+        let is_reached = RefinedReach::new(&Resolver::new(program), self.index).is_reached(function);
+        let tests = self.evidence.tests_reaching(function).into_iter().filter(|_| is_reached).map(describe);
         TestedFunction {
             function: landmarks::function(program, function),
-            is_reached: self.index.is_reached(function),
+            is_reached,
             tests: tests.sorted_by_key(|(rank, _)| *rank).map(|(_, test)| test).collect(),
         }
     }

@@ -104,7 +104,7 @@ impl<'a> Context<'a> {
     /// The file's named functions that a test reaches, except those that a coverage report shows never ran.
     pub fn tested_functions(&self) -> impl Iterator<Item = FuncKey> {
         let named = self.code.function_ids().filter(|&id| !self.code[id].name.is_empty() && self.code[id].is_written());
-        let is_tested = |&id: &FuncId| self.index.is_reached(self.file.at(id)) && self.measured.never_ran(id).is_none();
+        let is_tested = |&id: &FuncId| self.measured.is_reached(id) && self.measured.never_ran(id).is_none();
         named.filter(is_tested).map(|id| self.file.at(id))
     }
 

@@ -41,10 +41,9 @@ fn end_statements(source: &Tokens, masked: &mut [u8]) {
                 let start = name.checked_sub(1).filter(|&sign| starts_annotation(source, sign)).unwrap_or(index);
                 source.all[start..index].iter().for_each(|token| masked[token.start..token.end()].fill(b' '));
                 if ends_value(source, start - 1, &openers) {
-                    // The grammar ends the statement by itself at a comment, and then rejects a semicolon after that.
+                    // After a comment or a blank line, the grammar may end the statement itself and reject a semicolon.
                     let end = source.all[start - 1].end();
-                    let has_comment = source.text[end..token.start].contains('/') && masked[end].is_ascii_whitespace();
-                    masked[if has_comment { end } else { token.start - 1 }] = b';';
+                    masked[if masked[end].is_ascii_whitespace() { end } else { token.start - 1 }] = b';';
                 }
             }
         }
@@ -132,8 +131,11 @@ fn hide_unknown_syntax(source: &Tokens, masked: &mut [u8]) {
                 masked[token.start] = b'_';
                 masked[source.all[index + 1].start] = b' ';
             }
-            // A lambda that starts with `(a)(b)` is taken for one that destructures its parameter.
-            "(" if before == "{" && source.at(index + 2) == ")" && source.at(index + 3) == "(" => {
+            // At the start of a statement, the `(a)` of `(a)(b)` or `(a).b` is taken for a parameter list or a type.
+            "(" if matches!(before, "{" | ";")
+                && source.at(index + 2) == ")"
+                && matches!(source.at(index + 3), "(" | ".") =>
+            {
                 masked[token.start] = b' ';
                 masked[source.all[index + 2].start] = b' ';
             }

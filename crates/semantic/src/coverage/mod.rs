@@ -20,13 +20,14 @@ use lacuna_ir::{
     Share, Spans, sym,
 };
 
-use crate::index::Index;
+use crate::index::{Index, RefinedReach};
 use crate::resolve::{MeasuredModule, ReportBinding, Resolver};
 
 /// What the reports say about one file.
 pub struct MeasuredFile<'a> {
     resolver: &'a Resolver<'a>,
     index: &'a Index,
+    reach: RefinedReach<'a>,
     file: FileId,
     code: &'a FileIr,
     spans: &'a Spans,
@@ -98,15 +99,32 @@ impl<'a> MeasuredFile<'a> {
         }
         let code = resolver.code(file);
         let spans = resolver.program.spans(file);
-        MeasuredFile { resolver, index, file, code, spans, readings, stale_tool: None, text: OnceCell::new(), lines }
+        let reach = RefinedReach::new(resolver, index);
+        MeasuredFile {
+            resolver,
+            index,
+            reach,
+            file,
+            code,
+            spans,
+            readings,
+            stale_tool: None,
+            text: OnceCell::new(),
+            lines,
+        }
     }
 
     /// Whether a function is untested. Reports decide where they are certain, and the call graph decides otherwise.
     pub fn is_untested(&self, function: FuncId) -> bool {
-        match self.index.is_reached(self.file.at(function)) {
+        match self.is_reached(function) {
             true => self.never_ran(function).is_some(),
             false => !self.has_run(function),
         }
+    }
+
+    /// Whether a test reaches a function, whatever the reports say.
+    pub fn is_reached(&self, function: FuncId) -> bool {
+        self.reach.is_reached(self.file.at(function))
     }
 
     pub fn has_run(&self, function: FuncId) -> bool {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Index;
 use super::graph::{Edge, Vertex};
+use super::refine::{Obstacle, RefinedReach};
 use super::successors::Graph;
 use crate::resolve::Program;
 
@@ -28,9 +29,21 @@ pub struct Reason {
 impl Index {
     /// The most certain chain from a test to a reached function. For any other function, what keeps each of its callers
     /// from reaching it.
-    pub fn explain(&self, program: &Program, function: FuncKey) -> Vec<Reason> {
+    pub fn explain(&self, program: &Program, reach: &RefinedReach, function: FuncKey) -> Vec<Reason> {
         let explainer = Explainer { index: self, program, graph: self.graph(program) };
-        if self.is_reached(function) { explainer.chain(function) } else { explainer.obstacles(function) }
+        let (file, span, text) = match reach.obstacle(function) {
+            None if self.is_reached(function) => return explainer.chain(function),
+            None => return explainer.obstacles(function),
+            Some(Obstacle::DeadCall(call)) => {
+                let text = "the way to it leads through a branch that constants, or the tests' arguments, rule out";
+                (call.file, program.spans(call.file)[call.id], text.to_owned())
+            }
+            Some(Obstacle::OtherObject(ty)) => {
+                let text = format!("the tests that make the call do not create a `{}`", program[ty].name);
+                (ty.file, program.spans(ty.file)[ty.id].name, text)
+            }
+        };
+        vec![Reason { text, file: Some(file), span, is_assumed: false }]
     }
 }
 

@@ -141,7 +141,7 @@ fn roles_follow_the_path_below_the_root() {
         (Role::Background, "a.d.ts p/vite.config.ts .eslintrc.js p/dist/a.js p/dist/a.test.js a.min.js a.stories.tsx"),
     ] {
         for path in paths.split(' ') {
-            assert_eq!(project.role(&at(path), &FileIr::default()), role, "{path}");
+            assert_eq!(project.role(&at(path), &lower("a.ts", "")), role, "{path}");
         }
     }
     assert_eq!(project.role(&at("src/a.ts"), &lower("a.ts", "import { vi } from 'vitest'")), Role::TestSupport);

@@ -12,7 +12,7 @@ func TestDiscountNeedsALargeOrder(t *testing.T) {
 }
 
 func TestTotalAddsTheFee(t *testing.T) {
-	if got := Total(1000, false); got != 1490 {
+	if got := Total(1000, len("guest") == 0); got != 1490 {
 		t.Errorf("Total(1000, false) = %d, want 1490", got)
 	}
 }

@@ -23,7 +23,7 @@ fn check(context: &Context) -> Vec<Report> {
         context.at_site(&site, message(name, site.input.is_length, &missing))
     });
     let is_judged = |limit: &Limit| match limit.holder {
-        Holder::Parameter(function, _) => context.index.is_reached(function),
+        Holder::Parameter(function, _) => context.measured.is_reached(function.id),
         Holder::Field(_) | Holder::Schema(_) => true,
     };
     let declared = limits::of(context.evaluator, context.file).into_iter().filter(is_judged).filter_map(|limit| {

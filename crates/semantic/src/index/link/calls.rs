@@ -24,7 +24,7 @@ impl Linker<'_, '_> {
             }
             Callee::Construct { ty, constructors } => {
                 self.constructs.push(ty);
-                self.add(from, Vertex::Made(ty));
+                self.edges.push(Edge { from, to: Vertex::Made(ty), call });
                 for constructor in constructors {
                     self.invoke(from, constructor, None, call);
                 }
@@ -102,12 +102,6 @@ impl Linker<'_, '_> {
         // Without overriding, an embedded interface is a field of the struct, and the call goes to that field.
         let owner = self.resolver.owner(function);
         let receiver = match (self.resolver.semantics(function.file).overriding, owner) {
-            // A library implements a repository, and sends a fragment's calls to a class that has only the fragment.
-            (true, Some(_))
-                if declaration.body.is_none() && receiver.is_some_and(|ty| self.is_library_interface(ty)) =>
-            {
-                owner
-            }
             // In a language with extensions, `function` may be a member of an implicit receiver instead of `receiver`,
             // or of no type at all.
             (true, _) if self.resolver.semantics(self.file).extensions.is_none() => receiver,
@@ -117,6 +111,11 @@ impl Linker<'_, '_> {
         };
         if let Some(object) = owner.filter(|&owner| self.resolver[owner].modifiers.contains(Modifiers::SINGLETON)) {
             self.add(from, Vertex::Used(object));
+        }
+        // A library implements a repository, and sends a fragment's calls to a class that has only the fragment.
+        if let Some(fragment) = owner.filter(|&it| receiver.is_some_and(|ty| ty != it && self.is_library_interface(ty)))
+        {
+            self.edges.push(Edge { from, to: Vertex::Dispatch { receiver: fragment, method: function }, call });
         }
         let to = match receiver.filter(|_| !is_bound) {
             Some(receiver) => Vertex::Dispatch { receiver, method: function },

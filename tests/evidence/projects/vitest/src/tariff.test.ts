@@ -8,7 +8,7 @@ describe('tariff', () => {
   });
 
   it('adds the fee', () => {
-    expect(total(1000, false)).toBe(1490);
+    expect(total(1000, 'guest'.startsWith('member'))).toBe(1490);
   });
 
   it('quotes a parcel', () => {

@@ -15,7 +15,7 @@ class TariffTest {
 
     @Test
     fun `adds the fee`() {
-        assertEquals(1490, tariff.total(1000, false))
+        assertEquals(1490, tariff.total(1000, "guest".isEmpty()))
     }
 
     @Test

@@ -16,7 +16,7 @@ class TariffTest {
 
     @Test
     void addsTheFee() {
-        assertEquals(1490, tariff.total(1000, false));
+        assertEquals(1490, tariff.total(1000, "guest".isEmpty()));
     }
 
     @Test
