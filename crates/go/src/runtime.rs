@@ -97,6 +97,7 @@ pub static RUNTIME: Runtime = Runtime {
     listing_annotations: &[],
     scanning_annotations: &[],
     container_hooks: &[],
+    cascaded_annotations: &[],
     framework_methods: &[],
     reflects_by_name: &["MethodByName"],
     implementing_annotations: &[],

@@ -83,6 +83,7 @@ pub static SEMANTICS: Semantics = Semantics {
     own_exports: &[],
     builtin,
     containers: &[],
+    reducers: &[],
     visitors: &[],
     primitive_supertypes: &[],
 };

@@ -50,6 +50,8 @@ pub struct Runtime {
     /// Annotations on a method that only a container calls, so that a manually created instance does not reach it
     /// unless it is given to a library.
     pub container_hooks: &'static [&'static str],
+    /// Annotations on a class whose instances a library finds through the annotated fields of an object that it is given.
+    pub cascaded_annotations: &'static [&'static str],
     /// Methods that a framework calls on any class it is given, even if the class declares no interface for them.
     pub framework_methods: &'static [&'static str],
     /// The simple names of library functions that look up a type or a method by a string argument.

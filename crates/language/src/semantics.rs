@@ -47,6 +47,9 @@ pub struct Semantics {
     pub containers: &'static [&'static str],
     /// The methods of containers that pass each element to a callback, as its first argument.
     pub visitors: &'static [&'static str],
+    /// Methods of collections that call a function with the result so far and each element. Each has the position of
+    /// that function among its arguments.
+    pub reducers: &'static [(&'static str, usize)],
     /// The library types that a primitive can be passed as.
     pub primitive_supertypes: &'static [&'static str],
 }

@@ -23,9 +23,11 @@ pub struct Testing {
     /// What a runner treats a function as, going by its name and signature, as with Go's `TestXxx`. `None` for an
     /// ordinary function.
     pub convention: fn(&Candidate) -> Option<Part>,
-    /// Whether a runner creates each class that has the library type at this path as a base, as Cucumber does with
-    /// classes of steps.
-    pub is_glue_base: fn(&str) -> bool,
+    /// Whether a library path belongs to a runner of steps, such as Cucumber. It creates each class that has one of its types
+    /// as a base, and takes its tests from feature files, which are not read.
+    pub runs_steps: fn(&str) -> bool,
+    /// The simple names of the library classes from which many errors inherit.
+    pub general_errors: &'static [&'static str],
     /// Why the build does not by itself run a class's tests, as the end of the sentence "It never runs, as …". `None`
     /// if the build runs them, or may.
     pub passed_over: fn(&Layout, &TestClass) -> Option<String>,

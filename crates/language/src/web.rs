@@ -32,7 +32,9 @@ pub struct Browser {
 pub enum FrontEnd {
     /// The page that is served at this route.
     Page(String),
-    /// A layout or a handler that may run for any page at this route or below it.
+    /// The handler of requests to this route, which any page may send.
+    Handler(String),
+    /// A layout or middleware that may run for any page at this route or below it.
     Around(String),
     /// Any other file.
     Part,

@@ -85,6 +85,7 @@ pub static RUNTIME: Runtime = Runtime {
         "SubscribeMessage",
         "Timeout",
     ],
+    cascaded_annotations: &[],
     framework_methods: &[
         "canActivate",
         "catch",

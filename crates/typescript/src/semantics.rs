@@ -86,6 +86,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "WeakMap",
         "WeakSet",
     ],
+    reducers: &[("reduce", 0), ("reduceRight", 0)],
     visitors: &["every", "filter", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some", "then"],
     primitive_supertypes: &[],
 };

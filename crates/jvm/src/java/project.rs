@@ -113,13 +113,19 @@ fn test_source_folders(script: &str) -> Vec<String> {
         let (setting, values) = statement.text.split_once("rcDir")?;
         let heads = statement.blocks.iter().map(String::as_str).chain([setting]);
         let words = heads.flat_map(|head| head.split(|it: char| !it.is_alphanumeric())).collect_vec();
-        let is_for_tests = words.iter().any(|word| is_test_source_set(word)) && !words.contains(&"resources");
+        let is_for_tests = words.iter().any(|word| is_test_source_set(word));
         let quoted = values.split(['"', '\'']).skip(1).step_by(2).map(|it| it.trim_start_matches("$projectDir/"));
-        // A test source set may compile production code too.
-        let own = quoted.filter(|folder| !folder.contains("ain/") && !["", ".", "src"].contains(folder));
-        is_for_tests.then(|| own.map(str::to_owned).collect_vec())
+        (!words.contains(&"resources")).then(|| quoted.map(|folder| (is_for_tests, folder.to_owned())).collect_vec())
     };
-    script::statements(script).iter().filter_map(folders_of).flatten().collect()
+    let statements = script::statements(script);
+    let (tests, others): (Vec<_>, Vec<_>) = statements.iter().filter_map(folders_of).flatten().partition(|it| it.0);
+    // A test source set may compile production code too.
+    let is_shared = |folder: &String| {
+        let folder = Path::new(folder.trim_start_matches('.'));
+        let production = others.iter().map(|it| Path::new(&it.1)).chain([Path::new("src/main")]);
+        production.into_iter().any(|own| own.starts_with(folder) || folder.starts_with(own) && own.ends_with("main"))
+    };
+    tests.into_iter().map(|it| it.1).filter(|folder| !is_shared(folder)).collect()
 }
 
 #[derive(Default)]

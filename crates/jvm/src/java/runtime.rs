@@ -66,6 +66,7 @@ pub static RUNTIME: Runtime = Runtime {
         "SpringJUnitWebConfig",
         "QuarkusTest",
         "MicronautTest",
+        "HiltAndroidTest",
     ],
     listing_annotations: &["ContextConfiguration", "SpringJUnitConfig", "SpringJUnitWebConfig"],
     scanning_annotations: &[
@@ -99,6 +100,7 @@ pub static RUNTIME: Runtime = Runtime {
         "SqsListener",
         "TransactionalEventListener",
     ],
+    cascaded_annotations: &["Entity"],
     framework_methods: &[],
     reflects_by_name: &[
         "forName",

@@ -114,6 +114,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "TreeSet",
         "WeakReference",
     ],
+    reducers: &[],
     visitors: &[
         "allMatch",
         "anyMatch",

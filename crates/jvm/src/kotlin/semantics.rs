@@ -60,6 +60,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "Set",
         "TreeMap",
     ],
+    reducers: &[("fold", 1)],
     visitors: VISITORS,
     ..*JAVA.semantics
 };

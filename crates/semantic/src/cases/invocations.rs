@@ -81,9 +81,16 @@ impl<'e> Invocations<'e> {
         let call = code.parent(callback.id)?;
         let Node::Call { callee, args } = &code[call] else { return None };
         let Node::Member { object, name } = code[*callee] else { return None };
-        let is_visitor = self.resolver.semantics(callback.file).visitors.contains(&name.as_str())
-            && args.first() == Some(&callback.id)
-            && !matches!(self.resolver.callee(callback.to(call)), Callee::Functions { .. });
-        is_visitor.then_some(Arguments::Elements { over: callback.to(object), spread: false })
+        let semantics = self.resolver.semantics(callback.file);
+        let over = callback.to(object);
+        let arguments = if semantics.visitors.contains(&name.as_str()) && args.first() == Some(&callback.id) {
+            Arguments::Elements { over, spread: false }
+        } else if semantics.reducers.iter().any(|&(reducer, at)| name == reducer && args.get(at) == Some(&callback.id))
+        {
+            Arguments::Folded(over)
+        } else {
+            return None;
+        };
+        (!matches!(self.resolver.callee(callback.to(call)), Callee::Functions { .. })).then_some(arguments)
     }
 }

@@ -66,6 +66,8 @@ pub enum Arguments {
         over: NodeKey,
         spread: bool,
     },
+    /// The function is a reducer: it is called with the result so far, and each element of this collection.
+    Folded(NodeKey),
     Values(Rc<[Value]>),
     Unknown,
 }
@@ -213,7 +215,8 @@ impl Evaluator<'_> {
                     _ => [element, key].get(position).cloned().unwrap_or(Value::UNKNOWN),
                 }
             }
-            Arguments::Unknown => Value::UNKNOWN,
+            Arguments::Folded(over) if position == 1 => self.round(over, &self.constant(over)).1,
+            Arguments::Folded(_) | Arguments::Unknown => Value::UNKNOWN,
         })
     }
 

@@ -39,7 +39,7 @@ impl Index {
                 (call.file, program.spans(call.file)[call.id], text.to_owned())
             }
             Some(Obstacle::OtherObject(ty)) => {
-                let text = format!("the tests that make the call do not create a `{}`", program[ty].name);
+                let text = format!("the tests that lead to the call create no `{}`", program[ty].name);
                 (ty.file, program.spans(ty.file)[ty.id].name, text)
             }
         };
@@ -100,13 +100,13 @@ impl Explainer<'_> {
             Vertex::Function(function) => {
                 at(Some(function.file), self.span(function), format!("{} runs", self.name(function)))
             }
-            Vertex::Value(_) | Vertex::Annotated(_) | Vertex::Provided(_) | Vertex::Interaction => None,
+            Vertex::Value(_) | Vertex::Annotated(_) | Vertex::Provided(_) | Vertex::Browser { .. } => None,
             Vertex::Used(ty) => of_type(ty, "", " is initialised"),
             Vertex::Made(ty) => of_type(ty, "an instance of ", " is created"),
             Vertex::Built(ty) => of_type(ty, "a framework or reflection may create ", ""),
-            Vertex::Inspected(ty) => of_type(ty, "a library is given a ", ", and may call its methods"),
+            Vertex::Inspected(ty) => of_type(ty, "a library is given an instance of ", ", and may call its methods"),
             Vertex::Dispatch { receiver, method } if program[method].body.is_none() => {
-                of_type(receiver, &format!("`{}` is called on a ", program[method].name), "")
+                of_type(receiver, &format!("`{}` is called on an instance of ", program[method].name), "")
             }
             Vertex::Dispatch { .. } => None,
             Vertex::Member(_, name, _) | Vertex::Extension(name) => {
@@ -162,7 +162,7 @@ impl Explainer<'_> {
                     }
                     _ if !self.index.is_reached(caller) => format!("{name} calls it, but no test reaches that"),
                     Some(Vertex::Made(ty) | Vertex::Built(ty)) if !self.index.reach.contains(Vertex::Made(ty)) => {
-                        format!("{name} may call it, but no test creates a `{}`", self.program[ty].name)
+                        format!("{name} may call it, but no test creates an instance of `{}`", self.program[ty].name)
                     }
                     _ => format!("{name} calls it, but a mock replaces it in every test that gets there"),
                 };

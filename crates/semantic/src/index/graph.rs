@@ -42,8 +42,8 @@ pub enum Vertex {
     Request(Key<u32>),
     /// A browser may open the URL with this index in its file, at a test's command or through a link.
     Visit(Key<u32>),
-    /// A browser test clicks, or otherwise leaves the page that it has opened.
-    Interaction,
+    /// A test opens a page in a browser, or `interacts` with one in a way that may leave it.
+    Browser { interacts: bool },
 }
 
 impl Vertex {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::directory::Directory;
 use super::graph::{Cut, FileLinks, Root, TypeLinks, Vertex};
-use super::web::{PageTable, Request, RouteTable, WebLinks};
+use super::web::{Cause, PageTable, Request, RouteTable, WebLinks};
 use crate::resolve::{MANY_OVERLOADS, Program, first_parameter, same_signature, takes};
 
 /// An edge that can be taken only once its `gate` is reached too. For example, a call through an interface runs an
@@ -137,13 +137,15 @@ impl<'a> Graph<'a> {
                 };
                 let pages = self.pages.get_or_init(|| PageTable::new(self.program, self.web_links()));
                 let files = pages.opened_by(key.file, visit);
-                // Without a front end, a server renders the pages, and their forms may lead to any of its routes.
-                if files.is_empty() && !visit.is_link {
-                    return self.handlers(key.file, &Request { method: None, path: None });
-                }
-                let gate = visit.is_link.then_some(Vertex::Interaction);
+                let gate =
+                    (visit.cause != Cause::Test).then_some(Vertex::Browser { interacts: visit.cause == Cause::Link });
                 let parts = files.into_iter().flat_map(|file| [Vertex::loaded(file), Vertex::Exports(file)]);
-                parts.map(|to| Step { to, gate }).collect()
+                // A page may send a request to any route of the server behind it, which the runner starts out of sight.
+                let served = gate.is_none().then(|| self.handlers(key.file, &Request { method: None, path: None }));
+                parts
+                    .map(|to| Step { to, gate })
+                    .chain(served.into_iter().flatten().map(|step| open(step.to)))
+                    .collect()
             }
             Vertex::Container => {
                 let types = self

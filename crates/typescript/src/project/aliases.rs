@@ -50,7 +50,9 @@ impl Aliases {
             // The settings that map specifiers, and those that list folders.
             let (maps, lists): (&[&str], &[&str]) = match name {
                 "deno.json" | "deno.jsonc" => (&["imports"], &[]),
-                "package.json" => (&["moduleNameMapper", "_moduleAliases"], &["moduleDirectories", "modulePaths"]),
+                "package.json" => {
+                    (&["moduleNameMapper", "_moduleAliases", "alias"], &["moduleDirectories", "modulePaths", "root"])
+                }
                 _ if is_bundler_config(name) => (&["alias"], &["root", "modules"]),
                 _ if !is_runner_config(name) => continue,
                 _ if name.starts_with("jest") => (&["moduleNameMapper"], &["moduleDirectories", "modulePaths"]),

@@ -175,19 +175,20 @@ fn is_tool_config(stem: &str, folders_in_package: &[&str]) -> bool {
 /// Whether a file's top-level code declares a test or a suite with a runner's global or imported function. That holds for
 /// every file that a configuration such as `testMatch` selects, however the configuration is computed.
 fn declares_tests(code: &FileIr) -> bool {
-    let declares = |&statement: &NodeId| {
-        let (Some(callee), [title, .., body]) = (code.callee(statement), code.arguments(statement)) else {
+    let declares = |statement: NodeId| {
+        let (Some(callee), [_, .., body]) = (code.callee(statement), code.arguments(statement)) else {
             return false;
         };
         let is_runners = |name: Sym| {
             let own = code.globals.iter().any(|global| global.0 == name);
             matches!(name.as_str(), "describe" | "it" | "test" | "suite") && (!own || loads_runner(code))
         };
-        matches!(code[*title], Node::Literal(_) | Node::Template(_))
-            && matches!(code[*body], Node::Function(_))
+        matches!(code[*body], Node::Function(_))
             && code.descendants(callee).any(|part| matches!(code[part], Node::Name { name, .. } if is_runners(name)))
     };
-    code.statements(FuncId::TOP_LEVEL).iter().any(declares)
+    // Tests behind a condition, such as `import.meta.vitest`, are part of a production file.
+    let is_certain = |node: NodeId| !code.ancestors(node).any(|outer| matches!(code[outer], Node::If { .. }));
+    code[FuncId::TOP_LEVEL].body.is_some_and(|body| code.descendants(body).filter(|&it| declares(it)).any(is_certain))
 }
 
 fn loads_runner(code: &FileIr) -> bool {

@@ -1,35 +1,24 @@
 //! Tells apart the errors of a function, by the class, sentinel or message that a test names.
 
 use itertools::Itertools;
-use lacuna_ir::{FuncKey, Node, NodeKey, Origin, Sym, TypeRef, sym};
+use lacuna_ir::{FuncKey, Node, NodeKey, Origin, Sym, TypeRef};
 use lacuna_language::testing::{Check, Mode};
 use lacuna_semantic::cases::errors;
-use lacuna_semantic::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
-use lacuna_semantic::test_model::{Assertion, is_error_class};
+use lacuna_semantic::resolve::{Resolver, Symbol, Ty};
+use lacuna_semantic::test_model::{self, Assertion};
 
+use super::raised_error::{RaisedError, class_name, parts, sentinel, texts_at};
 use crate::rules::Context;
 
-/// The shortest piece of a message that identifies it.
-const MIN_TEXT: usize = 4;
-
-/// The classes from which most errors inherit.
-const GENERAL_CLASSES: &[&str] =
-    &["Error", "Exception", "HttpException", "IOException", "RuntimeException", "Throwable"];
-
-/// The names and the strings by which an error is known, or by which a test expects one.
-#[derive(Default)]
-struct Marks {
-    names: Vec<Sym>,
-    /// In lower case.
-    texts: Vec<String>,
-    /// One of the names is declared in the workspace.
-    is_own: bool,
-}
-
 /// What a test says of the failures that it expects.
+#[derive(Default)]
 struct Expectation {
-    marks: Marks,
-    /// How many calls it expects to fail. Each needs a mark of its own, or else may end in any error.
+    /// The classes and sentinels that it names.
+    names: Vec<Sym>,
+    /// Those of the `names` that cannot be a hidden base class or wrapper of an error.
+    distinct: Vec<Sym>,
+    texts: Vec<String>,
+    /// How many calls it expects to fail. Each needs a name or a text of its own, or else may end in any error.
     attempts: usize,
 }
 
@@ -39,7 +28,7 @@ pub fn unexpected(context: &Context, function: FuncKey, errors: Vec<NodeKey>) ->
     let called = context.nodes_of(function.id).filter_map(|call| context.production_callee(call)).unique();
     let others = called.flat_map(|callee| errors::own(resolver, callee));
     let all = errors.iter().copied().chain(errors::of_empty_optionals(resolver, function)).chain(others);
-    let known = all.map(|error| Marks::of(resolver, parts(resolver, error), true)).collect_vec();
+    let known = all.map(|error| RaisedError::at(resolver, error)).collect_vec();
     // Code in between may turn the function's error into one of its own, and so the test must name one that is known.
     let is_direct =
         context.index.callers(function).iter().all(|it| resolver.program.role(it.function.file).is_test_code());
@@ -79,34 +68,54 @@ impl Expectation {
         let attempts = unknown.len() + subjects.map(calls_behind).sum::<usize>();
         let annotations = resolver[test].annotations.iter().flat_map(|&node| parts(resolver, test.to(node)));
         let checks = assertions.iter().flat_map(|assertion| expected_parts(resolver, assertion));
-        let marks = Marks::of(resolver, checks.chain(annotations.filter(|_| is_annotated)), false);
-        Some(Expectation { marks, attempts: attempts.max(1) })
+        let mut expectation = Expectation { attempts: attempts.max(1), ..Expectation::default() };
+        checks.chain(annotations.filter(|_| is_annotated)).for_each(|node| expectation.add(resolver, node));
+        // A test that expects the root of all errors expects any.
+        let roots = test_model::testing(resolver, test.file).general_errors;
+        if expectation.names.iter().any(|name| roots.contains(&name.as_str())) {
+            expectation.names.clear();
+        }
+        Some(expectation)
+    }
+
+    fn add(&mut self, resolver: &Resolver, node: NodeKey) {
+        self.texts.extend(texts_at(resolver, node));
+        let is_class =
+            matches!(resolver[node], Node::Type(_)) || matches!(resolver.symbol(node), Some(Symbol::Type(_)));
+        if let Node::Instantiate { args, .. } = &resolver[node] {
+            self.names.extend(args.iter().filter_map(TypeRef::last_name));
+        } else if let Some((name, _)) = sentinel(resolver, node) {
+            self.names.push(name);
+            self.distinct.push(name);
+        } else if test_model::is_error_class(resolver, node) && !resolver.code(node.file).is_callee(node.id) {
+            // JavaScript's few built-in errors do not inherit from one another.
+            let is_built_in = resolver.semantics(node.file).typing.erased
+                && matches!(resolver.symbol(node), Some(Symbol::Library(path)) if !path.contains('.'));
+            self.names.extend(class_name(resolver, node));
+            self.distinct.extend(
+                class_name(resolver, node)
+                    .filter(|_| is_built_in || matches!(resolver.named_ty(node), Ty::Instance(..))),
+            );
+        } else if is_class {
+            self.names.extend(class_name(resolver, node));
+        }
     }
 
     /// Whether each expected failure is another than `error`: one of the `known` errors, or, if the test sees the error
-    /// `as_raised`, of any class that cannot be its base class.
-    fn rules_out(&self, error: &Marks, known: &[Marks], as_raised: bool) -> bool {
-        let Marks { names, texts, is_own } = &self.marks;
-        let is_of_another = |name: &&Sym| {
-            let is_error = name.ends_with("Exception") || name.ends_with("Error") || name.starts_with("Err");
-            (as_raised && is_error && (*is_own || error.is_own)) || known.iter().any(|other| other.names.contains(name))
+    /// `as_raised`, any distinct one.
+    fn rules_out(&self, error: &RaisedError, known: &[RaisedError], as_raised: bool) -> bool {
+        let names_another = |name: &&Sym| {
+            (as_raised && self.distinct.contains(name)) || known.iter().any(|other| other.names.first() == Some(name))
         };
-        // The class of a library's error may have any base class, such as `RuntimeException`.
-        let is_general = |name: &Sym| GENERAL_CLASSES.contains(&name.as_str());
+        let quotes_another = |text: &&String| known.iter().any(|other| other.has_text(text));
         let by_name = !error.names.is_empty()
-            && !names.iter().any(is_general)
-            && !names.iter().any(|name| error.names.contains(name))
-            && names.iter().unique().filter(is_of_another).count() >= self.attempts;
+            && !self.names.iter().any(|name| error.names.contains(name))
+            && self.names.iter().unique().filter(names_another).count() >= self.attempts;
         let by_text = !error.texts.is_empty()
-            && !texts.iter().any(|text| error.has_text(text))
-            && texts.iter().unique().filter(|text| known.iter().any(|other| other.has_text(text))).count()
-                >= self.attempts;
+            && !self.texts.iter().any(|text| error.has_text(text))
+            && self.texts.iter().unique().filter(quotes_another).count() >= self.attempts;
         by_name || by_text
     }
-}
-
-fn parts<'r>(resolver: &'r Resolver, root: NodeKey) -> impl Iterator<Item = NodeKey> + 'r {
-    resolver.code(root.file).deep_descendants(root.id).map(move |node| root.to(node))
 }
 
 /// The nodes of an assertion that say what it expects: not the code that it runs, nor the message of a hand-written
@@ -117,54 +126,4 @@ fn expected_parts(resolver: &Resolver, assertion: &Assertion) -> Vec<NodeKey> {
     let failing = assertion.claims.iter().filter(|claim| claim.check == Check::Fails).filter_map(|claim| claim.actual);
     let run = failing.flat_map(|subject| parts(resolver, subject)).collect_vec();
     code.descendants(root).map(|node| assertion.at.to(node)).filter(|node| !run.contains(node)).collect()
-}
-
-impl Marks {
-    /// Collects the marks in some nodes. An error that `is_raised` there also goes by the names of its base classes.
-    fn of(resolver: &Resolver, nodes: impl Iterator<Item = NodeKey>, is_raised: bool) -> Marks {
-        let mut marks = Marks::default();
-        nodes.for_each(|node| marks.add(resolver, node, is_raised));
-        marks
-    }
-
-    fn add(&mut self, resolver: &Resolver, node: NodeKey, is_raised: bool) {
-        let source = resolver.follow_aliases(node);
-        let is_pattern = matches!(resolver[source], Node::Literal(_)) && resolver.program.text(source).starts_with('/');
-        let text = resolver[source].as_text().or(is_pattern.then(|| resolver.program.text(source)));
-        // A verb of a format string stands for any text.
-        let pieces = text.into_iter().flat_map(|text| text.split('%').enumerate());
-        let pieces = pieces.map(|(at, piece)| piece.get(usize::from(at > 0)..).unwrap_or(piece));
-        let pieces = pieces.map(|piece| piece.trim_matches(|it: char| !it.is_alphanumeric()).to_lowercase());
-        self.texts.extend(pieces.filter(|piece| piece.len() >= MIN_TEXT));
-
-        let is_sentinel = |name: &Sym| {
-            name.to_lowercase().starts_with("err")
-                && name.len() > "errors".len()
-                && matches!(resolver.symbol(node), Some(Symbol::Var(_)))
-        };
-        let is_class = || is_error_class(resolver, node) || matches!(resolver.symbol(node), Some(Symbol::Type(_)));
-        // `err.Error()` and `toThrowError` are methods.
-        let code = resolver.code(node.file);
-        let is_method = code.is_callee(node.id) && !is_raised;
-        match &resolver[node] {
-            Node::Type(ty) => self.names.extend(ty.last_name()),
-            Node::Instantiate { args, .. } => self.names.extend(args.iter().filter_map(TypeRef::last_name)),
-            other => {
-                self.names.extend(other.last_name().filter(|name| (is_class() && !is_method) || is_sentinel(name)))
-            }
-        }
-        let is_sentinel = resolver[node].last_name().is_some_and(|name| is_sentinel(&name));
-        self.is_own |= is_sentinel || matches!(resolver.named_ty(node), Ty::Instance(..));
-        if is_raised && let Callee::Construct { ty, .. } = resolver.callee(node) {
-            self.names.extend(resolver.lineage(ty).iter().filter_map(|base| match base {
-                Ty::Instance(base, _) => Some(resolver[*base].name),
-                Ty::Foreign(path, _) => Some(sym(simple_name(*path))),
-                _ => None,
-            }));
-        }
-    }
-
-    fn has_text(&self, text: &str) -> bool {
-        self.texts.iter().any(|own| own.contains(text) || text.contains(own.as_str()))
-    }
 }

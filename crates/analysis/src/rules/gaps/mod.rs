@@ -1,6 +1,7 @@
 //! The gap rules, which run on production code and report what the tests miss.
 
 mod expected_errors;
+mod raised_error;
 mod survived_mutant;
 mod uncovered_branch;
 mod untested_boundary;

@@ -4,7 +4,7 @@ use lacuna_ir::{FuncKey, Node, NodeId, NodeKey, Severity};
 use lacuna_language::testing::{Check, Mode};
 use lacuna_semantic::cases::{deserves_test, errors};
 use lacuna_semantic::resolve::Symbol;
-use lacuna_semantic::test_model::{Assertion, Effect};
+use lacuna_semantic::test_model::Effect;
 
 use crate::rules::{Context, Report, Rule};
 
@@ -63,11 +63,17 @@ fn is_expected_to_fail(context: &Context, call: NodeKey) -> bool {
         return test.call.is_none() && is_last_step(context, call, code[test.body].body);
     }
     let assertions = context.assertions.of(call.to(test.body));
-    let is_certain = |assertion: &&Assertion| {
-        let is_branch = |outer: NodeId| matches!(code[outer], Node::If { .. } | Node::Match { .. });
-        assertion.through.is_none() && !code.ancestors(assertion.at.id).any(is_branch)
+    // In a table or behind a condition, another row may succeed.
+    let sites = std::iter::successors(Some(call.id), |&node| code.site(code.owner(node)));
+    let is_repeated =
+        sites.flat_map(|node| code.ancestors(node)).any(|it| matches!(code[it], Node::Loop { .. } | Node::Each { .. }));
+    let branches = |node: NodeId| {
+        matches!(code[node], Node::If { .. } | Node::Match { .. }) && assertions.iter().all(|it| it.at.id != node)
     };
-    assertions.iter().filter(is_certain).any(|assertion| {
+    if is_repeated || code[test.body].body.is_some_and(|body| code.deep_descendants(body).any(branches)) {
+        return false;
+    }
+    assertions.iter().filter(|assertion| assertion.through.is_none()).any(|assertion| {
         assertion.claims.iter().filter(|claim| claim.check == Check::Fails).any(|claim| match claim.actual {
             Some(subject) => is_subject(context, call, subject),
             // A `fail()` after the call, in a `try`.

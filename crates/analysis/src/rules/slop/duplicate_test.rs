@@ -66,8 +66,11 @@ fn body_text(context: &Context, function: FuncId) -> String {
     edges.tuples().flat_map(|(start, end)| source[start as usize..end as usize].split_whitespace()).collect()
 }
 
+/// The text of a test's annotations and options, its place in each scope around it, and its hooks.
+type Surroundings<'a> = (Vec<&'a str>, Vec<(Parent, usize)>, Vec<Vec<FuncKey>>);
+
 /// What else decides how a body runs: its annotations, rows and options, its class, and the statements of its suites.
-fn surroundings<'a>(context: &Context<'a>, test: &TestCase) -> (Vec<&'a str>, Vec<(Parent, usize)>, Vec<Vec<FuncKey>>) {
+fn surroundings<'a>(context: &Context<'a>, test: &TestCase) -> Surroundings<'a> {
     let code = context.code;
     let text = |node: NodeId| context.text(context.spans[node]);
     let markers = test_model::markers(context.resolver, context.file, &code[test.body].annotations);

@@ -22,7 +22,7 @@ pub fn configured_answer(context: &Context, call: NodeId) -> Option<Answer> {
         _ => return None,
     };
     let fake = context.variables.at(receiver)?;
-    let assigned = context.variables.mentions(fake).iter().filter_map(|&mention| {
+    let mut assigned = context.variables.mentions(fake).iter().filter_map(|&mention| {
         let member = code.parent(mention).filter(|&member| code[member].last_name() == Some(field))?;
         let Node::Assign { value, .. } = code[code.assignment_to(member)?] else { return None };
         (code.owner(mention) == code.owner(call) && context.spans[value].end <= context.spans[call].start)
@@ -32,7 +32,7 @@ pub fn configured_answer(context: &Context, call: NodeId) -> Option<Answer> {
         Node::Unary { op: UnaryOp::AddressOf, operand } => operand,
         _ => context.variables.source(receiver),
     };
-    let value = assigned.last().or_else(|| Some(resolver.entry(context.file.at(literal), field)?.id))?;
+    let value = assigned.next_back().or_else(|| Some(resolver.entry(context.file.at(literal), field)?.id))?;
     // Only a function is sure to be the test's own. A fake may store what production code gives it in any other field.
     matches!(code[value], Node::Function(_)).then_some(Answer { value: Some(value), is_computed: true, is_once: false })
 }

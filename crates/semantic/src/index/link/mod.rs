@@ -96,8 +96,11 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     let draft_edges =
         edges.iter().filter(|edge| !suite.drafts.is_empty() && edge.call.is_some_and(is_in_draft)).copied().collect();
     let mut failing = test_model::expecting_failure(&resolver, file, &suite);
-    // In-source tests are not analysed one by one, so any of them may expect a failure.
-    failing.extend(roots.iter().filter(|_| !program.role(file).is_test_code()).map(|root| root.function));
+    // In-source tests are not analysed one by one, and feature files not at all, so any of them may expect a failure.
+    let runs_steps = test_model::testing(&resolver, file).runs_steps;
+    let is_opaque = !program.role(file).is_test_code()
+        || lacuna_language::profile::loaded(program.source(file)).any(|it| runs_steps(&it));
+    failing.extend(roots.iter().filter(|_| is_opaque).map(|root| root.function));
     failing.sort_unstable();
     FileLinks {
         edges,

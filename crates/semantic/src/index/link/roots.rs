@@ -12,7 +12,7 @@ impl Linker<'_, '_> {
         if !self.is_test_code() {
             let text = &program.source(self.file).text;
             let has_tests =
-                self.runtime.in_source_tests.is_some_and(|mark| text.contains(mark)) | self.link_unread_tests();
+                self.link_unread_tests() || self.runtime.in_source_tests.is_some_and(|mark| text.contains(mark));
             return Vec::from_iter(has_tests.then_some(Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }));
         }
         let is_dormant = |function: FuncId| {
@@ -75,11 +75,11 @@ impl Linker<'_, '_> {
     fn inherits_test_code(&self, ty: TypeKey) -> bool {
         let declaration = &self.resolver[ty];
         let is_test = |base: TypeKey| self.resolver.program.role(base.file).is_test_code();
-        let is_glue = test_model::testing(self.resolver, self.file).is_glue_base;
+        let runs_steps = test_model::testing(self.resolver, self.file).runs_steps;
         self.resolver.semantics(self.file).implicit_this
             && !declaration.name.is_empty()
             && (self.resolver.ancestors(ty).skip(1).any(is_test)
-                || self.resolver.foreign_supertypes(ty).iter().any(|base| is_glue(base))
+                || self.resolver.foreign_supertypes(ty).iter().any(|base| runs_steps(base))
                 || self.is_managed(self.file, &declaration.annotations))
     }
 

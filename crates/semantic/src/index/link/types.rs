@@ -38,6 +38,23 @@ impl Linker<'_, '_> {
                 self.add(Vertex::Built(ty), call);
             }
         }
+        // A library that is given an entity follows its annotated fields, as JPA does when it cascades.
+        for &field in declaration
+            .fields
+            .iter()
+            .filter(|&&it| self.runtime.injects_by_type && !self.code[it].annotations.is_empty())
+            .collect::<Vec<_>>()
+        {
+            let held = self.resolver.var_ty(ty.to(field)).core();
+            let held = self.resolver.contents(self.file, &held).map_or(held, |contents| contents.1);
+            if let Some(held) = held.declaration().filter(|&it| {
+                self.annotation_names(it.file, &self.resolver[it].annotations)
+                    .iter()
+                    .any(|name| self.runtime.cascaded_annotations.contains(name))
+            }) {
+                self.add(Vertex::Inspected(ty), Vertex::Inspected(held));
+            }
+        }
         let is_component =
             !self.runtime.container_annotations.is_empty() && self.is_managed(self.file, &declaration.annotations);
         let has_foreign_base = ancestors.len() < self.resolver.lineage(ty).len();

@@ -105,7 +105,11 @@ impl Constants<'_> {
         if declaration.modifiers.contains(Modifiers::VARIANT) {
             return Some(vec![Constant::Variant(var)]);
         }
+        let code = resolver.code(var.file);
+        let is_pointed_to =
+            |used| code.parent(used).is_some_and(|it| matches!(code[it], Node::Unary { op: UnaryOp::AddressOf, .. }));
         match declaration.parent {
+            _ if code.uses(var.id).any(is_pointed_to) => None,
             Parent::Function(function) if resolver[var.to(function)].params.contains(&var.id) => {
                 self.arguments(var.to(function), var, depth)
             }

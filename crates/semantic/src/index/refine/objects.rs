@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{MAX_SEARCHED, RefinedReach};
 use crate::index::graph::Vertex;
+use crate::resolve::Symbol;
 
 /// The code that creates instances of a type.
 pub enum Makers {
@@ -65,16 +66,26 @@ impl RefinedReach<'_> {
         self.index.suite(root.file).test(root.id).is_some_and(|test| !test.is_group)
     }
 
-    /// Whether a root is a test that assigns only to its own variables, and so leaves no object for the next test.
+    /// Whether a root is a test that leaves no object for the next test: it assigns only to its own variables, and passes
+    /// nothing to an object that outlives it.
     fn keeps_to_itself(&self, root: FuncKey) -> bool {
         let code = self.resolver.code(root.file);
         let is_local = |target: NodeId| {
             matches!(code[target], Node::Name { binding: Some(Binding::Var(var)), .. }
                 if code.scopes(code[var].parent).any(|scope| scope == Parent::Function(root.id)))
         };
-        let mut nodes = code[root.id].body.into_iter().flat_map(|body| code.deep_descendants(body));
-        self.is_leaf_test(root)
-            && nodes.all(|node| !matches!(code[node], Node::Assign { target, .. } if !is_local(target)))
+        let outlives = |object: NodeId| match self.resolver.symbol(root.to(object)) {
+            Some(Symbol::Var(var)) if self.resolver[var].parent.as_type().is_some() => {
+                self.resolver[var].modifiers.contains(Modifiers::STATIC)
+            }
+            Some(Symbol::Var(var)) => !is_local(object) && self.resolver.fixed_value(var).is_some(),
+            _ => false,
+        };
+        let shares = |node: NodeId| match code[node] {
+            Node::Assign { target, .. } => !is_local(target),
+            _ => code.receiver(node).is_some_and(outlives) && !code.arguments(node).is_empty(),
+        };
+        self.is_leaf_test(root) && !code[root.id].body.is_some_and(|body| code.deep_descendants(body).any(shares))
     }
 
     /// Whether a root may run together with the tests of another file: it is in a helper or in a class with test code

@@ -29,8 +29,16 @@ pub struct WebLinks {
 pub struct Visit {
     /// `None` if it could not be evaluated.
     pub path: Option<UrlPath>,
-    /// The URL is that of a link in a page, and not one that a test opens.
-    pub is_link: bool,
+    pub cause: Cause,
+}
+
+/// What takes a browser to a URL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Test,
+    /// A link in a page, which takes a click.
+    Link,
+    Redirect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use lacuna_ir::FileId;
 use lacuna_language::web::FrontEnd;
 
-use super::{UrlPath, Visit, WebLinks};
+use super::{Cause, UrlPath, Visit, WebLinks};
 use crate::resolve::Program;
 
 pub struct PageTable<'a> {
@@ -26,13 +26,16 @@ impl<'a> PageTable<'a> {
         let mut table = PageTable { program, files: Vec::new(), served: Vec::new() };
         for (file, part) in files.filter_map(|(file, web)| Some((file, web.front_end.as_ref()?))) {
             table.files.push(file);
-            table.served.extend(match part {
-                FrontEnd::Page(route) => Some(Served { file, route: UrlPath::of_route(route), is_page: true }),
-                FrontEnd::Around(route) => {
-                    Some(Served { file, route: UrlPath::of_route(route).subtree(), is_page: false })
+            let mut serve = |route: UrlPath, is_page| table.served.push(Served { file, route, is_page });
+            match part {
+                FrontEnd::Page(route) => serve(UrlPath::of_route(route), true),
+                FrontEnd::Around(route) => serve(UrlPath::of_route(route).subtree(), false),
+                FrontEnd::Handler(route) => {
+                    serve(UrlPath::of_route(route), true);
+                    serve(UrlPath::anywhere(), false);
                 }
-                FrontEnd::Part => None,
-            });
+                FrontEnd::Part => {}
+            }
         }
         table
     }
@@ -43,9 +46,10 @@ impl<'a> PageTable<'a> {
         let is_in_module = |file: FileId| self.program.module_root(file) == self.program.module_root(from);
         let has_own = self.files.iter().any(|&file| is_in_module(file));
         let is_near = |file: FileId| !has_own || is_in_module(file);
-        let fits = |served: &&Served| visit.path.as_ref().map_or(visit.is_link, |path| served.route.matches(path));
+        let is_link = visit.cause != Cause::Test;
+        let fits = |served: &&Served| visit.path.as_ref().map_or(is_link, |path| served.route.matches(path));
         let matched: Vec<_> = self.served.iter().filter(|served| is_near(served.file)).filter(fits).collect();
-        if visit.is_link || matched.iter().any(|served| served.is_page) {
+        if is_link || matched.iter().any(|served| served.is_page) {
             return matched.iter().map(|served| served.file).collect();
         }
         self.files.iter().copied().filter(|&file| is_near(file)).collect()
