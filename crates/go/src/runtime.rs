@@ -99,7 +99,7 @@ pub static RUNTIME: Runtime = Runtime {
     container_hooks: &[],
     cascaded_annotations: &[],
     framework_methods: &[],
-    reflects_by_name: &["MethodByName"],
+    reflects_by_name: &["MethodByName", "Lookup"],
     implementing_annotations: &[],
     decoders: &["Unmarshal", "UnmarshalStrict", "Decode", "DecodeElement"],
     injects_by_type: false,

@@ -69,6 +69,8 @@ pub enum MethodFrom {
     Argument(usize),
     /// The method is set by an earlier call in the same chain.
     Chain,
+    /// The method may be any. If the argument at the URL's position names one, the URL follows it.
+    Any,
 }
 
 impl ClientCall {

@@ -42,7 +42,6 @@ pub static WEB: Web = Web {
 fn client_call(path: &str) -> Option<ClientCall> {
     let name = last_step(path);
     let is_from = |libraries: &[&str]| libraries.iter().any(|library| path.contains(library));
-    let fixed = |method| Some(ClientCall::new(0, MethodFrom::Fixed(method)));
     if is_from(&["WebTestClient", "MockMvcTester", "RestTestClient", "RestClient", "WebClient"]) {
         return (name == "uri").then_some(ClientCall::new(0, MethodFrom::Chain));
     }
@@ -58,7 +57,8 @@ fn client_call(path: &str) -> Option<ClientCall> {
     if is_from(&["MockMvcRequestBuilders", "RestDocumentationRequestBuilders", "io.restassured."]) && !is_result {
         return match name {
             "request" => Some(ClientCall::new(1, MethodFrom::Argument(0))),
-            "multipart" | "fileUpload" => fixed("POST"),
+            // Tests often change an upload's method afterwards, and it may also come before the URL.
+            "multipart" | "fileUpload" => Some(ClientCall::new(0, MethodFrom::Any)),
             _ => ClientCall::named(name),
         };
     }

@@ -1,6 +1,6 @@
 //! Edges for calls, and for the values that calls pass to libraries.
 
-use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, Role, Shape, TypeKey, TypeKind, Visibility, sym};
+use lacuna_ir::{FuncKey, FunctionKind, Modifiers, Node, NodeId, Role, Shape, TypeKey, Visibility, sym};
 
 use super::Linker;
 use super::strings::PossibleStrings;
@@ -112,23 +112,11 @@ impl Linker<'_, '_> {
         if let Some(object) = owner.filter(|&owner| self.resolver[owner].modifiers.contains(Modifiers::SINGLETON)) {
             self.add(from, Vertex::Used(object));
         }
-        // A library implements a repository, and sends a fragment's calls to a class that has only the fragment.
-        if let Some(fragment) = owner.filter(|&it| receiver.is_some_and(|ty| ty != it && self.is_library_interface(ty)))
-        {
-            self.edges.push(Edge { from, to: Vertex::Dispatch { receiver: fragment, method: function }, call });
-        }
         let to = match receiver.filter(|_| !is_bound) {
             Some(receiver) => Vertex::Dispatch { receiver, method: function },
             None => Vertex::Function(function),
         };
         self.edges.push(Edge { from, to, call });
-    }
-
-    /// Whether a type is an interface that extends one of a library, which may then implement it.
-    fn is_library_interface(&self, ty: TypeKey) -> bool {
-        self.runtime.injects_by_type
-            && self.resolver[ty].kind == TypeKind::Interface
-            && self.resolver.foreign_supertypes(ty).iter().any(|base| !self.runtime.is_standard(base))
     }
 
     /// Links the arguments that are passed as a library's interface, whose methods the library may then call.

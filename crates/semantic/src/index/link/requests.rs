@@ -142,10 +142,15 @@ impl Linker<'_, '_> {
                 argument(position, "method", "GET").iter().map(|name| http_method(name)).collect()
             }
             MethodFrom::Chain => vec![path.split('.').find_map(|step| http_method(step.strip_suffix("()")?))],
+            MethodFrom::Any => vec![None],
         };
         methods.sort_unstable();
         methods.dedup();
-        let paths = argument(client.url, "url", &hole()[0]).into_iter().map(|url| UrlPath::of_request(&url));
+        let names_method = |&arg: &NodeId| self.resolver[call.to(arg)].last_name().and_then(|it| http_method(&it));
+        let follows_method = client.method == MethodFrom::Any && args.get(client.url).and_then(names_method).is_some();
+        let paths = argument(client.url + usize::from(follows_method), "url", &hole()[0])
+            .into_iter()
+            .map(|url| UrlPath::of_request(&url));
         itertools::iproduct!(paths, methods).map(|(path, method)| Request { method, path }).collect()
     }
 }

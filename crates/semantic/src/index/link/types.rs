@@ -238,6 +238,7 @@ impl Linker<'_, '_> {
             return;
         }
         self.link_open_methods(ty);
+        self.link_fragment(ty);
         self.add(built, Vertex::Inspected(ty));
         let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
         if annotations.iter().any(|name| self.runtime.scanning_annotations.contains(name)) {
@@ -282,6 +283,17 @@ impl Linker<'_, '_> {
                 Some(_) if is_generated => self.add(Vertex::Built(ty), Vertex::Function(method)),
                 Some(_) => {}
             }
+        }
+    }
+
+    /// Links an interface as a fragment of a repository. An abstract method runs only in an object that a library
+    /// implements, and the library passes the call on to a class that has the fragment.
+    fn link_fragment(&mut self, ty: TypeKey) {
+        if self.code[ty.id].kind != TypeKind::Interface {
+            return;
+        }
+        for &method in self.code[ty.id].functions.iter().filter(|&&id| self.code[id].body.is_none()) {
+            self.add(self.function(method), Vertex::Dispatch { receiver: ty, method: ty.to(method) });
         }
     }
 
