@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use lacuna_engine::workspace::{self, Cache, DiskFile, reports};
-use lacuna_engine::{Change, Engine, Snapshot};
+use lacuna_engine::{Change, KnownFindings, Snapshot};
 use lacuna_ir::text::LineIndex;
-use lacuna_ir::{Report, SourceFile};
+use lacuna_ir::{Finding, Report, SourceFile};
 use rayon::prelude::*;
 
 use super::wording::line_and_column;
@@ -20,6 +20,15 @@ pub struct Project {
     pub roots: Vec<PathBuf>,
     current_folder: PathBuf,
     links: Links,
+    cached: Option<Cached>,
+}
+
+/// A project's connection to the cache.
+struct Cached {
+    cache: Cache,
+    findings: KnownFindings,
+    /// The number of files whose findings the cache has, or `None` if the cache's links are out of date.
+    stored_findings: Option<usize>,
 }
 
 /// A function that loads the workspaces of some paths. The MCP server passes its own, which enforces its policy.
@@ -95,7 +104,16 @@ impl Reading {
         }
         let mut changes = vec![Change::Roots(roots.clone()), Change::Reports(reports)];
         changes.par_extend(files.into_par_iter().flat_map_iter(|file| file.interpret(cache)));
-        let project = Project { snapshot: Engine::default().apply(changes), roots, current_folder, links };
+        let (stored, findings) = cache.and_then(|cache| cache.analysis(&roots)).unzip();
+        let (snapshot, resumption) = Snapshot::default().resumed(changes, stored);
+        tracing::debug!(files = resumption.linked_files, "linked");
+        let cached = cache.cloned().map(|cache| {
+            let has_changes = resumption.has_changes();
+            let findings = findings.unwrap_or_default().carried_over(&snapshot, resumption);
+            tracing::debug!(files = findings.count(), "kept findings");
+            Cached { cache, stored_findings: (!has_changes).then(|| findings.count()), findings }
+        });
+        let project = Project { snapshot, roots, current_folder, links, cached };
         for file in project.snapshot.files() {
             let role = project.snapshot.role(&file.path);
             tracing::trace!(path = %file.path.display(), ?role, skipped = file.skipped, "analysed a file");
@@ -108,7 +126,22 @@ impl Reading {
 
 impl Project {
     pub fn load(paths: &[PathBuf]) -> Result<Self> {
-        Reading::of(paths)?.analyse(Cache::open().as_ref())
+        Reading::of(paths)?.analyse(Cache::open().as_ref()).inspect(Project::store)
+    }
+
+    /// A file's findings, from the cache if nothing that they depend on has changed.
+    pub fn findings(&self, path: &Path) -> Result<Vec<Finding>> {
+        match &self.cached {
+            Some(cached) => cached.findings.of(&self.snapshot, path),
+            None => self.snapshot.findings(path),
+        }
+    }
+
+    /// Puts the links and the findings so far into the cache, unless it has them already.
+    pub fn store(&self) {
+        if let Some(cached) = self.cached.as_ref().filter(|it| it.stored_findings != Some(it.findings.count())) {
+            cached.cache.put_analysis(&self.roots, &self.snapshot, &cached.findings);
+        }
     }
 
     /// Fails on a mistake in a `lacuna.toml`, since a run that ignored it would not report what the user asked for.

@@ -1,15 +1,17 @@
 //! The thread that owns the engine and the open documents, and processes all events in order.
 //!
 //! Processing an event is cheap. Parsing and linking are put off until the queue is empty or a request needs them, and
-//! diagnostics are computed for one document at a time. A burst of edits thus costs one analysis, without a timer.
+//! diagnostics are computed for one document at a time. A burst of edits thus costs one analysis.
+//! An edit that outdates many other files is first shown in a preview, and those files are linked once the typing pauses.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
-use lacuna_engine::workspace::{self, Assignment, DiskFile, Loader, LoaderMessage};
+use lacuna_engine::workspace::{self, Assignment, DiskFile, Loader, LoaderMessage, Start};
 use lacuna_engine::{Change, Engine, Snapshot};
 use lacuna_semantic::config;
 use serde_json::Value;
@@ -25,6 +27,9 @@ use super::lenses::LensRefresher;
 use super::status::{Status, StatusReporter};
 use super::view::View;
 use super::{settings, uris};
+
+/// How long no event must come before a preview is replaced by the exact analysis.
+const PAUSE: Duration = Duration::from_millis(200);
 
 pub enum Event {
     Initialized,
@@ -70,7 +75,9 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         engine: Engine::default(),
         snapshot: Snapshot::default(),
         changes: Vec::new(),
-        half_typed: BTreeMap::new(),
+        withheld: BTreeMap::new(),
+        is_previewing: false,
+        start: None,
         view: None,
         documents: BTreeMap::new(),
         unpublished: VecDeque::new(),
@@ -110,8 +117,13 @@ struct Worker {
     snapshot: Snapshot,
     /// The changes, other than edits, that the engine has not been given yet.
     changes: Vec<Change>,
-    /// The edits that do not parse, by document. No diagnostic depends on them, so the engine has not been given them.
-    half_typed: BTreeMap<PathBuf, Vec<Change>>,
+    /// Set if `changes` load most of the workspace.
+    start: Option<Start>,
+    /// The edits that the engine has not been given, by document. They do not parse, so that no diagnostic depends on
+    /// them, or they are in the preview.
+    withheld: BTreeMap<PathBuf, Vec<Change>>,
+    /// Whether the view shows a [`Snapshot::preview`].
+    is_previewing: bool,
     /// The cached view, or `None` if anything has changed since it was made.
     view: Option<Arc<View>>,
 
@@ -133,10 +145,15 @@ impl Worker {
         let mut has_failed = false;
         loop {
             let is_idle = self.unpublished.is_empty();
-            let event = if is_idle { queue.recv().ok() } else { queue.try_recv().ok() };
+            let event = match is_idle {
+                true if self.is_previewing => queue.recv_timeout(PAUSE).ok(),
+                true => queue.recv().ok(),
+                false => queue.try_recv().ok(),
+            };
             let step = || {
                 match event {
                     Some(event) => self.handle(event),
+                    None if is_idle && self.is_previewing => drop(self.view(Purpose::Request)),
                     None => self.publish_next(),
                 }
                 self.finish_publishing();
@@ -231,6 +248,7 @@ impl Worker {
     fn close(&mut self, uri: &Url) {
         let Some(closed) = uris::spelled_path(uri).and_then(|key| self.documents.remove(&key)) else { return };
         self.publisher.clear(&closed);
+        self.withheld.retain(|key, _| self.documents.contains_key(key));
         for twin in self.documents.values_mut().filter(|document| document.path == closed.path) {
             twin.is_pending = true;
         }
@@ -249,7 +267,8 @@ impl Worker {
     fn handle_loader_report(&mut self, report: LoaderMessage) {
         match report {
             LoaderMessage::Progress { done, total } => self.progress.iter().for_each(|bar| bar.report(done, total)),
-            LoaderMessage::Loaded { changes, rescanned } => {
+            LoaderMessage::Loaded { changes, rescanned, start } => {
+                self.start = start.or(self.start.take());
                 if rescanned.is_some() {
                     self.awaited_assignment.take_if(|awaited| Some(*awaited) <= rescanned);
                     self.review_documents();
@@ -292,7 +311,7 @@ impl Worker {
             self.status.send(Status::Indexing);
             self.progress.get_or_insert_with(|| self.editor.progress("Indexing"));
         }
-        self.changes.push(Change::Roots(assignment.roots.iter().map(|root| root.path.clone()).collect()));
+        self.changes.push(Change::Roots(assignment.paths()));
         self.assignment = assignment;
         self.review_documents();
         self.invalidate(None);
@@ -301,10 +320,13 @@ impl Worker {
     /// Finds the documents that have entered or left the workspace because its roots or ignore files changed.
     fn review_documents(&mut self) {
         let admitted: Vec<_> = self.documents.values().map(|document| self.admits(&document.path)).collect();
-        for (document, is_admitted) in self.documents.values_mut().zip(admitted) {
+        for ((key, document), is_admitted) in self.documents.iter_mut().zip(admitted) {
             match (std::mem::replace(&mut document.is_analysed, is_admitted), is_admitted) {
                 (false, true) => document.is_pending = true,
-                (true, false) => self.changes.push(Change::Remove(document.path.clone())),
+                (true, false) => {
+                    self.withheld.remove(key);
+                    self.changes.push(Change::Remove(document.path.clone()));
+                }
                 _ => {}
             }
         }
@@ -325,26 +347,18 @@ impl Worker {
 
     /// The current view. Pending changes are applied to the engine first, unless the purpose does not need them.
     fn view(&mut self, purpose: Purpose) -> Arc<View> {
-        if let Some(view) = self.view.as_ref().filter(|_| purpose == Purpose::Diagnostics || self.half_typed.is_empty())
-        {
+        if let Some(view) = self.view.as_ref().filter(|_| purpose == Purpose::Diagnostics || self.withheld.is_empty()) {
             return view.clone();
         }
         let edited = self.documents.iter_mut().map(|(key, document)| (key.clone(), document.take_changes()));
         let edited: BTreeMap<_, _> = edited.filter(|(_, changes)| !changes.is_empty()).collect();
         let uses_last_good =
             |key: &PathBuf| self.last_good_analysis.will_use_last_good(key, &self.documents[key].buffer());
-        if purpose == Purpose::Diagnostics
-            && self.changes.is_empty()
-            && !edited.is_empty()
-            && edited.keys().all(uses_last_good)
-        {
-            self.half_typed.extend(edited);
-        } else {
-            let earlier = std::mem::take(&mut self.half_typed).into_values().flatten();
-            let changes: Vec<_> = earlier.chain(self.changes.drain(..)).chain(edited.into_values().flatten()).collect();
-            if !changes.is_empty() {
-                self.snapshot = self.engine.apply(changes);
-            }
+        let has_only_edits = purpose == Purpose::Diagnostics && self.changes.is_empty() && !edited.is_empty();
+        let is_half_typed = has_only_edits && edited.keys().all(uses_last_good);
+        self.withheld.extend(edited);
+        if !is_half_typed {
+            self.analyse(has_only_edits);
         }
         let view = View {
             snapshot: self.snapshot.clone(),
@@ -354,6 +368,33 @@ impl Worker {
             last_good: LastGoodViews::default(),
         };
         self.view.insert(self.last_good_analysis.complete(view)).clone()
+    }
+
+    /// Brings the snapshot up to date with all pending changes, by a preview if that is allowed and quicker.
+    fn analyse(&mut self, may_preview: bool) {
+        let edits = || self.withheld.values().flatten().cloned().collect();
+        if let Some(preview) = may_preview.then(|| self.engine.current().preview(edits())).flatten() {
+            self.snapshot = preview;
+            self.is_previewing = true;
+            return;
+        }
+        let edits = std::mem::take(&mut self.withheld).into_values().flatten();
+        let changes: Vec<_> = self.changes.drain(..).chain(edits).collect();
+        match self.start.take() {
+            Some(Start { links }) => {
+                let (snapshot, resumption) = self.engine.resume(changes, links.map(|links| *links));
+                // Storing drops the findings that commands have cached, so it must save the next start a good deal.
+                if resumption.linked_files * 10 > snapshot.files().count() {
+                    self.loader.store(snapshot.clone());
+                }
+                self.snapshot = snapshot;
+            }
+            None if changes.is_empty() => {}
+            None => self.snapshot = self.engine.apply(changes),
+        }
+        if std::mem::take(&mut self.is_previewing) {
+            self.invalidate(None);
+        }
     }
 
     fn publish_next(&mut self) {

@@ -36,7 +36,7 @@ fn a_second_run_writes_no_facts_again() {
     assert_eq!(check(&project, cache.path(), &[]), FINDINGS);
     let written = |entry: &PathBuf| fs::metadata(entry).unwrap().modified().unwrap();
     let before: Vec<_> = entries(cache.path()).into_iter().map(|entry| (written(&entry), entry)).collect();
-    assert_eq!(before.len(), 3, "two files and one answer");
+    assert_eq!(before.len(), 4, "two files, their analysis and one answer");
 
     assert_eq!(check(&project, cache.path(), &[]), FINDINGS);
     assert_eq!(check(&project, cache.path(), &ANOTHER_QUESTION), FINDINGS);

@@ -35,6 +35,7 @@ fn edits_leave_the_index_as_a_fresh_one_would_be() {
                         Extent::Functions { redeclared, .. } if redeclared.is_empty() => in_bodies += 1,
                         Extent::Functions { .. } => in_heads += 1,
                         Extent::Declarations => in_declarations += 1,
+                        Extent::Text | Extent::Place => {}
                     }
                 }
             }
@@ -45,6 +46,24 @@ fn edits_leave_the_index_as_a_fresh_one_would_be() {
     }
     let counts = [in_bodies, in_heads, in_declarations];
     assert!(counts.iter().all(|&count| count > 8), "only {counts:?} edits were followed");
+}
+
+#[test]
+fn a_new_file_relinks_only_those_who_looked_for_it() {
+    let files = vec![
+        file("a.ts", "import { fee } from './fee'; fee();"),
+        file("b.ts", "import { tax } from './tax'; tax();"),
+        file("tax.ts", "export function tax() {}"),
+    ];
+    assert_eq!(relinked(&files, &file("fee.ts", "export function fee() {}")), ["a.ts", "fee.ts"].map(PathBuf::from));
+}
+
+#[test]
+fn edits_in_two_methods_relink_nobody_who_only_calls_them() {
+    let cart =
+        |body: &str| file("Cart.java", &format!("class Cart {{ void add() {{ {body} }} void pay() {{ {body} }} }}"));
+    let files = vec![cart(""), file("Use.java", "class Use { void use(Cart cart) { cart.add(); cart.pay(); } }")];
+    assert_eq!(relinked(&files, &cart("int n = 1;")), [PathBuf::from("Cart.java")]);
 }
 
 #[test]
@@ -122,9 +141,9 @@ fn fresh(files: &Files) -> (Program, Index) {
 }
 
 fn rebuilt(program: &Program) -> Index {
-    let sources = program.file_ids().map(|file| Change::Source(program.source(file).clone()));
-    let manifests = program.layout().manifests.clone().into_iter().map(|(path, text)| Change::Manifest { path, text });
-    build(sources.chain(manifests)).1
+    let mut index = Index::default();
+    index.update(&Program::default(), program, &Outdated::Everything);
+    index
 }
 
 fn build(changes: impl Iterator<Item = Change>) -> (Program, Index) {

@@ -9,5 +9,6 @@ mod layers;
 mod lombok;
 mod profiles;
 mod requirements;
+mod restarts;
 mod rules;
 mod testing;

@@ -9,6 +9,7 @@ mod evidence;
 mod fix_all;
 pub mod report_formats;
 mod snapshot;
+mod stored;
 mod threads;
 pub mod workspace;
 
@@ -17,6 +18,7 @@ pub use lacuna_generate::recorded::Draft;
 pub use lacuna_generate::{Pending, Plans, Recording, Recordings};
 pub use lacuna_semantic::resolve::Change;
 pub use snapshot::Snapshot;
+pub use stored::{KnownFindings, Resumption, StoredLinks};
 pub use threads::{spawn, start_pool};
 
 /// Owns the current snapshot, and updates it incrementally.
@@ -26,9 +28,20 @@ pub struct Engine {
 }
 
 impl Engine {
+    pub fn current(&self) -> &Snapshot {
+        &self.current
+    }
+
     /// Applies the changes and returns the new snapshot. Earlier snapshots are not affected.
     pub fn apply(&mut self, changes: Vec<Change>) -> Snapshot {
         self.current.apply(changes);
         self.current.clone()
+    }
+
+    /// Applies the changes as [`Snapshot::resumed`] does.
+    pub fn resume(&mut self, changes: Vec<Change>, stored: Option<StoredLinks>) -> (Snapshot, Resumption) {
+        let (snapshot, resumption) = self.current.resumed(changes, stored);
+        self.current = snapshot.clone();
+        (snapshot, resumption)
     }
 }

@@ -16,7 +16,7 @@ use lacuna_ir::{
 };
 use lacuna_semantic::config::Configuration;
 use lacuna_semantic::index::Index;
-use lacuna_semantic::resolve::{Change, Program};
+use lacuna_semantic::resolve::{Change, Outdated, Program};
 
 /// An immutable view of the workspace at one moment. Cloning is cheap, and a query that panics returns an error.
 #[derive(Clone, Default)]
@@ -37,6 +37,15 @@ impl Snapshot {
         let mut changed = self.clone();
         changed.apply(changes);
         changed
+    }
+
+    /// A quick approximation of [`Snapshot::with`], for edits that outdate many files: the other files still reach what
+    /// they did. Returns `None` if the exact result is about as quick, or no approximation is possible.
+    pub fn preview(&self, changes: Vec<Change>) -> Option<Snapshot> {
+        let mut program = self.program.clone();
+        let Outdated::Parts(edits) = program.apply(changes) else { return None };
+        let index = self.index.preview(&self.program, &program, &edits)?;
+        Some(Snapshot { program, index })
     }
 
     /// The paths of all source files and manifests.
@@ -68,9 +77,7 @@ impl Snapshot {
 
     /// A file's findings, sorted by position and then by code.
     pub fn findings(&self, path: &Path) -> Result<Vec<Finding>> {
-        let mut findings = self.query(path, |file| rules::check(&self.program, &self.index, file))?;
-        findings.sort_by_key(|finding| (finding.span.start, finding.code));
-        Ok(findings)
+        self.query(path, |file| sorted_findings(&self.program, &self.index, file))
     }
 
     /// The quick fixes for a finding, with the best first.
@@ -165,6 +172,13 @@ impl Snapshot {
         self.index.has_same_reach(&other.index)
     }
 
+    /// Describes how the index differs from one that is built from scratch, which is a fault. This is for tests.
+    pub fn difference_from_fresh_index(&self) -> Option<String> {
+        let mut fresh = Index::default();
+        fresh.update(&Program::default(), &self.program, &Outdated::Everything);
+        self.index.difference_from(&fresh)
+    }
+
     /// The functions and types in a file that are called `name` or `Type.name`. Each overload is a separate target.
     pub fn targets_named(&self, path: &Path, name: &str) -> Vec<Target> {
         let Some(file) = self.program.file_id(path) else { return Vec::new() };
@@ -183,6 +197,12 @@ impl Snapshot {
     pub(super) fn query<T: Default>(&self, path: &Path, ask: impl FnOnce(FileId) -> T) -> Result<T> {
         catch_panic(|| self.program.file_id(path).map(ask).unwrap_or_default())
     }
+}
+
+pub(super) fn sorted_findings(program: &Program, index: &Index, file: FileId) -> Vec<Finding> {
+    let mut findings = rules::check(program, index, file);
+    findings.sort_by_key(|finding| (finding.span.start, finding.code));
+    findings
 }
 
 /// Runs `work`, and turns a panic into an error.

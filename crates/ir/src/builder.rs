@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{
-    Binding, DeclSpan, FileFacts, FileIr, FuncId, Function, FunctionKind, Mark, Modifiers, Node, NodeId, Parent, Spans,
-    Sym, TypeDecl, TypeId, TypeKind, Var, VarId,
+    Binding, DeclSpan, FileFacts, FileIr, FuncId, Function, FunctionKind, Mark, Modifiers, Node, NodeId, Parent, Sym,
+    TypeDecl, TypeId, TypeKind, Var, VarId,
 };
 use crate::text::Span;
 
@@ -32,7 +32,7 @@ impl Builder {
     /// Starts a file, whose whole text is the span `file`. With `hoists`, a declaration binds its name in its whole
     /// scope, even before the declaration.
     pub fn new(hoists: bool, file: Span) -> Self {
-        let mut facts = FileFacts { code: FileIr::default(), spans: Spans::default() };
+        let mut facts = FileFacts::default();
         facts.code.functions.push(Function { kind: FunctionKind::Initializer, ..Function::default() });
         facts.spans.functions.push(file.into());
         let (parents, scopes) = (vec![Parent::TOP_LEVEL], vec![Scope::default()]);
@@ -75,15 +75,15 @@ impl Builder {
             Parent::Function(function) => function,
             Parent::Type(ty) => self.initializer(ty, true).0,
         };
-        self.facts.code.nodes.push(node);
-        self.facts.code.owners.push(owner);
+        self.facts.code.bodies.nodes.push(node);
+        self.facts.code.bodies.owners.push(owner);
         self.facts.spans.nodes.push(span);
-        NodeId::at(self.facts.code.nodes.len() - 1)
+        NodeId::at(self.facts.code.bodies.nodes.len() - 1)
     }
 
     /// Attaches a mark to a node, if one is given, and returns the node.
     pub fn mark(&mut self, node: NodeId, mark: impl Into<Option<Mark>>) -> NodeId {
-        self.facts.code.marks.extend(mark.into().map(|mark| (node, mark)));
+        self.facts.code.bodies.marks.extend(mark.into().map(|mark| (node, mark)));
         node
     }
 
@@ -134,7 +134,7 @@ impl Builder {
     pub fn close_scope(&mut self) {
         let Some(scope) = self.scopes.pop() else { return };
         for node in scope.waiting {
-            let Node::Name { name, binding } = &mut self.facts.code.nodes[node.index()] else { continue };
+            let Node::Name { name, binding } = &mut self.facts.code.bodies.nodes[node.index()] else { continue };
             *binding = scope.names.get(name).copied();
             if let (None, Some(outer)) = (*binding, self.scopes.last_mut()) {
                 outer.waiting.push(node);

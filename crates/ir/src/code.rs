@@ -1,25 +1,30 @@
 //! The lowered form of one file. Positions are stored apart from meaning.
 
 use std::ops::Index;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Anchor, Binding, Export, FuncId, Function, FunctionKind, Import, Mark, Modifiers, Node, NodeId, Parent, Sym,
-    TypeDecl, TypeId, TypeParam, Var, VarId, trim,
+    Anchor, Binding, Export, Fingerprint, FuncId, Function, FunctionKind, Import, Lazy, Mark, Modifiers, Node, NodeId,
+    Parent, Sym, TypeDecl, TypeId, TypeParam, Var, VarId, trim,
 };
 use crate::text::Span;
 
+macro_rules! trim_all {
+    ($($table:expr),*) => { $(trim(&mut $table);)* };
+}
+
 /// Everything that a front end extracts from one file.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct FileFacts {
     pub code: FileIr,
-    pub spans: Spans,
+    pub spans: Lazy<Spans>,
 }
 
 /// The declarations and bodies of a file. No positions are stored here, so an edit to white space or comments results
-/// in an equal `FileIr`.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+/// in the same [`Fingerprint`]. The bodies and the fingerprint are serialized apart from the rest.
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FileIr {
     pub package: Option<Sym>,
     /// The expression of a `//go:build` line.
@@ -36,7 +41,17 @@ pub struct FileIr {
     pub functions: Vec<Function>,
     pub types: Vec<TypeDecl>,
     pub vars: Vec<Var>,
-    pub nodes: Vec<Node>,
+    #[serde(skip)]
+    pub bodies: Lazy<Bodies>,
+    /// Computed on first use, unless it comes from the cache.
+    #[serde(skip)]
+    pub fingerprint: OnceLock<Arc<Fingerprint>>,
+}
+
+/// The nodes of all functions of a file.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Bodies {
+    pub(super) nodes: Vec<Node>,
     /// The marks of all nodes, sorted.
     pub(super) marks: Vec<(NodeId, Mark)>,
     /// The function to which each node belongs.
@@ -80,58 +95,72 @@ impl From<Span> for DeclSpan {
     }
 }
 
-impl FileFacts {
+impl Bodies {
     /// Computes the derived tables, which are not serialized, and releases spare memory.
-    pub fn complete(&mut self) {
-        let FileFacts { code, spans } = self;
-        code.parents = code.node_ids().collect();
-        code.sites = vec![None; code.functions.len()];
-        for (id, node) in code.node_ids().zip(&code.nodes) {
-            node.each_child(|child| code.parents[child.index()] = id);
+    pub fn complete(&mut self, function_count: usize) {
+        self.parents = (0..self.nodes.len()).map(NodeId::at).collect();
+        self.sites = vec![None; function_count];
+        for (id, node) in (0..).map(NodeId::at).zip(&self.nodes) {
+            node.each_child(|child| self.parents[child.index()] = id);
             match *node {
-                Node::Function(function) => code.sites[function.index()] = Some(id),
-                Node::Name { binding: Some(Binding::Var(var)), .. } => code.uses.push((var, id)),
+                Node::Function(function) => self.sites[function.index()] = Some(id),
+                Node::Name { binding: Some(Binding::Var(var)), .. } => self.uses.push((var, id)),
                 _ => {}
             }
         }
-        code.uses.sort_unstable();
-        code.marks.sort_unstable();
-        let mut counts = vec![0; code.functions.len()];
+        self.uses.sort_unstable();
+        self.marks.sort_unstable();
+        let mut counts = vec![0; function_count];
         let mut start = 0;
-        for stretch in code.owners.chunk_by(PartialEq::eq) {
-            code.stretches.push((NodeId::at(start), counts[stretch[0].index()]));
+        for stretch in self.owners.chunk_by(PartialEq::eq) {
+            self.stretches.push((NodeId::at(start), counts[stretch[0].index()]));
             counts[stretch[0].index()] += stretch.len() as u32;
             start += stretch.len();
         }
-        macro_rules! shrink {
-            ($($table:expr),*) => { $(trim(&mut $table);)* };
-        }
-        shrink!(code.nodes, code.marks, code.owners, code.uses, code.stretches, code.functions, code.types, code.vars);
-        shrink!(spans.nodes, spans.functions, spans.types, spans.vars, spans.comments);
+        trim_all!(self.nodes, self.marks, self.owners, self.uses, self.stretches);
+    }
+}
+
+impl FileFacts {
+    /// Computes the derived tables of a file that was just lowered, and releases spare memory.
+    pub(super) fn complete(&mut self) {
+        let FileFacts { code, spans } = self;
+        code.bodies.complete(code.functions.len());
+        trim_all!(code.functions, code.types, code.vars);
+        trim_all!(spans.nodes, spans.functions, spans.types, spans.vars, spans.comments);
     }
 }
 
 macro_rules! tables {
-    ($($holder:ident.$table:ident[$id:ident] -> $item:ident),* $(,)?) => {$(
+    ($($holder:ident $(.$table:ident)+[$id:ident] -> $item:ident),* $(,)?) => {$(
         impl Index<$id> for $holder {
             type Output = $item;
 
+            #[inline]
             fn index(&self, id: $id) -> &$item {
-                &self.$table[id.index()]
+                &self $(.$table)+[id.index()]
             }
         }
     )*};
 }
 
 tables! {
-    FileIr.nodes[NodeId] -> Node, FileIr.functions[FuncId] -> Function, FileIr.types[TypeId] -> TypeDecl,
+    FileIr.bodies.nodes[NodeId] -> Node, FileIr.functions[FuncId] -> Function, FileIr.types[TypeId] -> TypeDecl,
     FileIr.vars[VarId] -> Var, Spans.nodes[NodeId] -> Span, Spans.functions[FuncId] -> DeclSpan,
     Spans.types[TypeId] -> DeclSpan, Spans.vars[VarId] -> DeclSpan,
 }
 
 impl FileIr {
+    pub fn nodes(&self) -> &[Node] {
+        &self.bodies.nodes
+    }
+
+    pub fn fingerprint(&self) -> &Arc<Fingerprint> {
+        self.fingerprint.get_or_init(|| Arc::new(Fingerprint::of(self)))
+    }
+
     pub fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
-        (0..self.nodes.len()).map(NodeId::at)
+        (0..self.bodies.nodes.len()).map(NodeId::at)
     }
 
     pub fn function_ids(&self) -> impl Iterator<Item = FuncId> + use<> {
@@ -144,22 +173,23 @@ impl FileIr {
 
     /// The innermost function in which a node is evaluated.
     pub fn owner(&self, node: NodeId) -> FuncId {
-        self.owners[node.index()]
+        self.bodies.owners[node.index()]
     }
 
     pub fn has_mark(&self, node: NodeId, mark: Mark) -> bool {
-        self.marks.binary_search(&(node, mark)).is_ok()
+        self.bodies.marks.binary_search(&(node, mark)).is_ok()
     }
 
     /// An identifier for a node that stays valid when other functions of the file are edited.
     pub fn anchor(&self, node: NodeId) -> Anchor {
-        let (start, earlier) = self.stretches[self.stretches.partition_point(|stretch| stretch.0 <= node) - 1];
+        let (start, earlier) =
+            self.bodies.stretches[self.bodies.stretches.partition_point(|stretch| stretch.0 <= node) - 1];
         Anchor(self.owner(node), earlier + (node.index() - start.index()) as u32)
     }
 
     /// The node that directly contains `node`. A function body, an annotation and a default value have no parent.
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
-        Some(self.parents[node.index()]).filter(|&parent| parent != node)
+        Some(self.bodies.parents[node.index()]).filter(|&parent| parent != node)
     }
 
     /// The nodes that contain `node`, innermost first, up to the body of its function.
@@ -169,7 +199,7 @@ impl FileIr {
 
     /// The `Function` node at which a function is written. Members of types have none.
     pub fn site(&self, function: FuncId) -> Option<NodeId> {
-        self.sites[function.index()]
+        self.bodies.sites[function.index()]
     }
 
     /// A node and all below it in source order, without the bodies of nested functions.
@@ -206,8 +236,8 @@ impl FileIr {
 
     /// Every `Name` node that is bound to a variable. Fields are not bound, so they have none.
     pub fn uses(&self, var: VarId) -> impl Iterator<Item = NodeId> {
-        let first = self.uses.partition_point(|&(used, _)| used < var);
-        self.uses[first..].iter().take_while(move |&&(used, _)| used == var).map(|&(_, node)| node)
+        let first = self.bodies.uses.partition_point(|&(used, _)| used < var);
+        self.bodies.uses[first..].iter().take_while(move |&&(used, _)| used == var).map(|&(_, node)| node)
     }
 
     /// The `Assign` nodes that write to a variable, including destructuring assignments.

@@ -38,7 +38,7 @@ impl Default for Parent {
 
 /// Who may name a declaration. Implied visibility is spelled out: an interface's method is public, and a module's
 /// function that is not exported is private.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Hash)]
 pub enum Visibility {
     Private,
     Package,
@@ -48,7 +48,7 @@ pub enum Visibility {
 }
 
 /// The modifiers of a declaration, including implied ones: a field of a Java interface is static and final.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub struct Modifiers(u32);
 
 bitflags::bitflags! {
@@ -127,7 +127,7 @@ impl Function {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum FunctionKind {
     /// A function or a method.
     #[default]
@@ -162,7 +162,7 @@ pub struct TypeDecl {
     pub types: Vec<TypeId>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum TypeKind {
     #[default]
     Class,
@@ -218,7 +218,7 @@ pub enum Origin {
 }
 
 /// One step of destructuring.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum Step {
     Field(Sym),
     Position(u16),
@@ -226,7 +226,7 @@ pub enum Step {
     Rest,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct Import {
     /// A module specifier, a Go import path, or the part of a Java import before the last dot.
     pub from: Sym,
@@ -237,7 +237,7 @@ pub struct Import {
     pub type_only: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum ImportKind {
     /// Imports `name`, which the importing file then calls `local`. For a default import, `name` is `default`.
     Name { name: Sym, local: Sym },
@@ -250,7 +250,7 @@ pub enum ImportKind {
 }
 
 /// A name that a module exports. Languages with packages use [`Visibility`] instead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum Export {
     /// Exports as `name` the top-level declaration or import that the file itself calls `local`.
     Local { name: Sym, local: Sym },

@@ -2,6 +2,7 @@
 
 use super::Target;
 use crate::text::{Replacement, Span};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -27,7 +28,7 @@ pub struct Fix {
     pub is_repair: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
     Hint,
     Info,

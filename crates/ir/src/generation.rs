@@ -1,5 +1,7 @@
 //! The requests for test generation that the command line and the servers make, and their results.
 
+use serde::{Deserialize, Serialize};
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -79,7 +81,7 @@ impl TestKind {
 }
 
 /// A production file, or one function or type of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
     pub path: PathBuf,
     /// The span of the function's or type's name, or `None` if the target is the whole file.

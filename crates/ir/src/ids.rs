@@ -46,7 +46,7 @@ impl FileId {
 }
 
 /// An id together with its file, which makes it unique in the workspace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Key<Id> {
     pub file: FileId,
     pub id: Id,
@@ -66,5 +66,5 @@ pub type VarKey = Key<VarId>;
 
 /// Identifies a node by its function and its position among that function's nodes. Unlike a [`NodeId`], an anchor stays
 /// valid when other functions are edited.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Anchor(pub(super) FuncId, pub(super) u32);

@@ -10,10 +10,12 @@ mod declarations;
 mod evidence;
 pub mod exchange;
 mod finding;
+mod fingerprint;
 mod generation;
 mod ids;
 mod layer;
 mod layered;
+mod lazy;
 mod marks;
 mod node;
 mod plan;
@@ -29,19 +31,21 @@ pub mod text;
 mod types;
 
 pub use builder::Builder;
-pub use code::{DeclSpan, FileFacts, FileIr, Spans};
+pub use code::{Bodies, DeclSpan, FileFacts, FileIr, Spans};
 pub use declarations::{
     Binding, Export, Function, FunctionKind, Import, ImportKind, Modifiers, Origin, Parent, Step, TypeDecl, TypeKind,
     Var, Visibility,
 };
 pub use evidence::{Counterparts, Landmark, ReachingTest, TestedFunction};
 pub use finding::{Finding, Fix, Severity};
+pub use fingerprint::{Fingerprint, FunctionFingerprint};
 pub use generation::{
     DRAFT_MARKER, Generated, GenerationRequest, LeftOut, Offer, Target, TestFileEdit, TestKind, TestSite, WrittenTest,
 };
 pub use ids::{Anchor, FileId, FuncId, FuncKey, Key, NodeId, NodeKey, TypeId, TypeKey, VarId, VarKey};
 pub use layer::Layer;
 pub use layered::{Harness, Helper, HttpRequest, JsonMapper, Plugins, Principal, Stage};
+pub use lazy::Lazy;
 pub use marks::Mark;
 pub use node::{BinaryOp, Jump, Literal, Node, Nodes, Shape, UnaryOp};
 pub use plan::{

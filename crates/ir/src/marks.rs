@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A detail that a front end attaches to a node. Ask for it with [`FileIr::has_mark`](crate::FileIr::has_mark).
 ///
 /// Marks live in a table beside the nodes, so that the many rules which treat `a?.b` like `a.b` match one pattern.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Hash)]
 pub enum Mark {
     /// A `Binary` equality that never converts its operands: `a === b`, `a !== b`.
     StrictEquality,

@@ -1,5 +1,7 @@
 //! Function bodies in a language-neutral form: one small set of expressions and statements for all languages.
 
+use std::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use super::{Binding, FuncId, NodeId, Sym, TypeId, TypeRef, VarId};
@@ -205,6 +207,21 @@ pub enum Literal {
     Char(char),
     /// A string, with its escapes decoded.
     Text(Box<str>),
+}
+
+impl Hash for Literal {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        std::mem::discriminant(self).hash(hasher);
+        match self {
+            Literal::Null | Literal::Undefined => {}
+            Literal::Bool(value) => value.hash(hasher),
+            Literal::Int { value, long } => (value, long).hash(hasher),
+            // Adding zero makes -0.0 into 0.0, to which it is equal.
+            Literal::Float { value, single } => ((value + 0.0).to_bits(), single).hash(hasher),
+            Literal::Char(value) => value.hash(hasher),
+            Literal::Text(value) => value.hash(hasher),
+        }
+    }
 }
 
 impl Literal {

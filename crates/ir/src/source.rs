@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::FileFacts;
 use crate::text::Span;
+use serde::{Deserialize, Serialize};
 
 /// The size limit for analysis. Larger files are skipped.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
 /// An index into the registry of languages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LanguageId(pub u8);
 
 #[derive(Debug)]
@@ -35,7 +36,7 @@ impl SourceFile {
 }
 
 /// What a file is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Role {
     Production,
     /// A file from which a runner may pick tests.

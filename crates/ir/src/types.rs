@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Literal, Sym, TypeId};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub enum TypeRef {
     /// `int`, `List<A>`, `pkg.Name`. Built-in types are named too: see [`Primitive`].
     Named {
@@ -61,7 +61,7 @@ impl TypeRef {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Hash)]
 pub struct TypeParam {
     pub name: Sym,
     pub bound: Option<TypeRef>,

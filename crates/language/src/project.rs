@@ -19,7 +19,8 @@ pub struct Layout {
     pub sources: BTreeSet<PathBuf>,
 }
 
-/// One language's view of a [`Layout`]. A project is rebuilt whenever the layout changes, and never reads the disk.
+/// One language's view of a [`Layout`]. A project never reads the disk. It is rebuilt when a manifest changes, or a
+/// source file of its platform is added or removed.
 pub trait Project: Send + Sync {
     /// Whether a file is production code, a test, a test helper, or background such as generated code.
     fn role(&self, path: &Path, code: &FileIr) -> Role;

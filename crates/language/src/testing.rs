@@ -7,6 +7,7 @@
 use std::path::Path;
 
 use lacuna_ir::{Function, Sym};
+use serde::{Deserialize, Serialize};
 
 use crate::Layout;
 
@@ -231,7 +232,7 @@ pub enum Part {
     UncallableTest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Hook {
     BeforeEach,
     AfterEach,
@@ -243,7 +244,7 @@ pub enum Hook {
 }
 
 /// Whether and how the runner runs a test.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     #[default]
     Runs,

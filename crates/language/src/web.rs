@@ -1,5 +1,7 @@
 //! Tables of how web frameworks declare routes, and of how tests send requests.
 
+use serde::{Deserialize, Serialize};
+
 pub struct Web {
     /// Annotations that make a method a handler, by simple name, with the HTTP method that each implies. That is `None`
     /// for an annotation that implies no single method, such as `RequestMapping`.
@@ -28,7 +30,7 @@ pub struct Browser {
 }
 
 /// What a file is to a front end.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FrontEnd {
     /// The page that is served at this route.
     Page(String),

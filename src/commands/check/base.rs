@@ -42,7 +42,7 @@ pub fn keep_new(report: &mut Report, project: &Project, revision: &str) -> Resul
 
 fn findings<'a>(project: &Project, snapshot: &'a Snapshot, paths: &BTreeSet<&Path>) -> Vec<Reported<'a>> {
     let files = paths.par_iter().filter_map(|path| snapshot.file(path));
-    files.flat_map_iter(|file| check_file(project, snapshot, file).unwrap_or_default()).collect()
+    files.flat_map_iter(|file| check_file(project, file, |path| snapshot.findings(path)).unwrap_or_default()).collect()
 }
 
 /// Returns, for each current finding, whether it matches an old one. `then` is the workspace at the merge base. Each

@@ -4,11 +4,10 @@ mod base;
 pub mod fix;
 mod moves;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use itertools::Itertools;
-use lacuna_engine::Snapshot;
 use lacuna_ir::text::{LineIndex, Span};
 use lacuna_ir::{Finding, Role, Severity, SourceFile};
 use rayon::prelude::*;
@@ -59,7 +58,9 @@ impl<'a> Report<'a> {
         let is_asked = |path: &PathBuf| !tests_only || project.snapshot.role(path).is_some_and(Role::is_test_code);
         let files = project.files_in(paths).into_par_iter().filter(|file| !project.snapshot.is_excluded(&file.path));
         let files: Vec<_> = files.filter(|file| is_asked(&file.path)).collect();
-        let results: Vec<_> = files.par_iter().map(|file| check_file(project, &project.snapshot, file)).collect();
+        let results: Vec<_> =
+            files.par_iter().map(|file| check_file(project, file, |path| project.findings(path))).collect();
+        project.store();
         let is_analysed = |path: &PathBuf| project.snapshot.role(path) != Some(Role::Background);
         let broken = files.iter().filter(|file| file.facts.code.has_syntax_error && is_analysed(&file.path));
         let partly_read = broken.map(|file| project.show(&file.path)).sorted().collect();
@@ -109,11 +110,15 @@ impl<'a> Report<'a> {
     }
 }
 
-fn check_file<'a>(project: &Project, snapshot: &Snapshot, file: &'a SourceFile) -> Result<Vec<Reported<'a>>, Skipped> {
+fn check_file<'a>(
+    project: &Project,
+    file: &'a SourceFile,
+    find: impl Fn(&Path) -> Result<Vec<Finding>>,
+) -> Result<Vec<Reported<'a>>, Skipped> {
     let path = project.show(&file.path);
     let findings = match &file.skipped {
         Some(reason) => Err(reason.clone()),
-        None => snapshot.findings(&file.path).map_err(|error| error.to_string()),
+        None => find(&file.path).map_err(|error| error.to_string()),
     };
     let findings = findings.map_err(|reason| Skipped { path: path.clone(), reason })?;
     let lines = LineIndex::new(&file.text);

@@ -124,7 +124,7 @@ fn has_path_to_code(code: &FileIr) -> bool {
         |node: NodeId| code[node].as_text().filter(|text| text.starts_with("./") || text.starts_with("../"));
     let is_source =
         |&node: &NodeId| is_relative(node).is_some_and(|text| lacuna_language::language_of(Path::new(text)).is_some());
-    code.nodes.iter().any(|node| match node {
+    code.nodes().iter().any(|node| match node {
         Node::Template(parts) => parts.len() > 1 && is_relative(parts[0]).is_some(),
         Node::Binary { op: BinaryOp::Add, left, .. } => is_relative(*left).is_some(),
         Node::New { args, .. } => args.iter().any(is_source),

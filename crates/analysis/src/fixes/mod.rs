@@ -100,7 +100,7 @@ impl FixContext<'_> {
     /// Whether code in the file uses a function's name.
     fn is_mentioned(&self, function: FuncId) -> bool {
         let name = self.code[function].name;
-        self.code.nodes.iter().any(|node| node.last_name() == Some(name))
+        self.code.nodes().iter().any(|node| node.last_name() == Some(name))
     }
 
     /// The statements of a node, if the node is a block.

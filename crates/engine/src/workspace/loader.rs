@@ -15,7 +15,7 @@ use super::scope::{Listing, below, is_ignore_file, is_within};
 use super::tracked::{TrackedFiles, tracked_files};
 use super::watch::Watcher;
 use super::{Cache, DiskFile, Root, is_relevant};
-use crate::Change;
+use crate::{Change, KnownFindings, Snapshot, StoredLinks};
 
 /// How often to look for new reports. They are polled because builds delete and recreate their folders, which would end
 /// a watch.
@@ -31,6 +31,17 @@ pub struct Assignment {
     pub to_watch: Vec<Root>,
 }
 
+impl Assignment {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.roots.iter().map(|root| root.path.clone()).collect()
+    }
+}
+
+/// Comes with changes that load most of a workspace, for which links from the cache save more than an update would.
+pub struct Start {
+    pub links: Option<Box<StoredLinks>>,
+}
+
 /// A message from the loader to its owner.
 pub enum LoaderMessage {
     Progress {
@@ -42,6 +53,7 @@ pub enum LoaderMessage {
     Loaded {
         changes: Vec<Change>,
         rescanned: Option<u64>,
+        start: Option<Start>,
     },
     CannotWatch(String),
 }
@@ -50,6 +62,7 @@ enum Job {
     Assign(u64, Assignment),
     /// These paths may have changed, or any path if this is `None`.
     Changed(Option<Vec<PathBuf>>),
+    Store(Snapshot),
 }
 
 pub struct Loader {
@@ -94,6 +107,11 @@ impl Loader {
     pub fn changed(&self, paths: Vec<PathBuf>) {
         self.jobs.send(Job::Changed(Some(paths))).ok();
     }
+
+    /// Asks the loader to put a snapshot's links into the cache, for the next start.
+    pub fn store(&self, snapshot: Snapshot) {
+        self.jobs.send(Job::Store(snapshot)).ok();
+    }
 }
 
 struct State {
@@ -130,6 +148,7 @@ impl State {
                     Job::Assign(number, assignment) => {
                         (self.number, self.assignment, rescan) = (number, assignment, true);
                     }
+                    Job::Store(snapshot) => self.store(&snapshot),
                     Job::Changed(Some(paths)) => changed.extend(paths),
                     Job::Changed(None) => changed.extend(self.assignment.roots.iter().map(|root| root.path.clone())),
                 }
@@ -142,8 +161,14 @@ impl State {
             if rescan || !changed.is_empty() {
                 self.catch_up(Arc::new(changed), rescan);
             } else if let Some(change) = self.new_reports() {
-                (self.report)(LoaderMessage::Loaded { changes: vec![change], rescanned: None });
+                (self.report)(LoaderMessage::Loaded { changes: vec![change], rescanned: None, start: None });
             }
+        }
+    }
+
+    fn store(&self, snapshot: &Snapshot) {
+        if let Some(cache) = &self.cache {
+            cache.put_analysis(&self.assignment.paths(), snapshot, &KnownFindings::default());
         }
     }
 
@@ -184,11 +209,14 @@ impl State {
 
         let mut changes: Vec<_> = gone.into_iter().map(Change::Remove).collect();
         changes.extend(self.read(&fresh));
+        let is_mostly_new = rescan && fresh.len() * 2 > self.loaded.len();
+        let links = self.cache.as_ref().filter(|_| is_mostly_new).map(|cache| cache.links(&self.assignment.paths()));
         if rescan || !changes.is_empty() {
             let roots = self.assignment.roots.iter().map(|root| root.path.as_path());
             self.homes = reports::homes(roots, self.loaded.iter().map(PathBuf::as_path));
             changes.extend(self.new_reports());
-            (self.report)(LoaderMessage::Loaded { changes, rescanned: rescan.then_some(self.number) });
+            let start = links.map(|links| Start { links: links.map(Box::new) });
+            (self.report)(LoaderMessage::Loaded { changes, rescanned: rescan.then_some(self.number), start });
         }
     }
 

@@ -1,6 +1,6 @@
 //! All access to a workspace on disk.
 //!
-//! `root` and `scope` decide which files belong to a workspace. `read` and `cache` load them, and `loader` and `watch`
+//! `root` and `scope` decide which files belong to a workspace. `read`, `lowered` and `cache` load them, and `loader` and `watch`
 //! keep them current for the language server. `history` and `tracked` ask git, [`reports`] finds coverage and mutation
 //! reports, and `write`, `staged` and `lock` write generated tests safely.
 
@@ -8,6 +8,7 @@ mod cache;
 mod history;
 mod loader;
 mod lock;
+mod lowered;
 mod read;
 mod removals;
 pub mod reports;
@@ -20,7 +21,7 @@ mod write;
 
 pub use cache::{Cache, digest};
 pub use history::{back_to_merge_base, changes_since, head, listed_paths, recent_activity};
-pub use loader::{Assignment, Loader, LoaderMessage};
+pub use loader::{Assignment, Loader, LoaderMessage, Start};
 pub use lock::WriteLock;
 pub use read::{Contents, DiskFile, documents, interpret, is_relevant, read, scan};
 pub use root::{located, may_be_project, root_of};

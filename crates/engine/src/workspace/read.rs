@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lacuna_analysis::rules;
-use lacuna_ir::{FileFacts, MAX_FILE_BYTES, SourceFile};
+use lacuna_ir::{MAX_FILE_BYTES, SourceFile};
 use lacuna_language::syntax::Parser;
 use lacuna_semantic::config::{self, SettingsFile};
 
+use super::lowered::parse_with_cache;
 use super::{Cache, Root};
 use crate::Change;
 
@@ -91,20 +92,6 @@ pub fn decode(bytes: &[u8]) -> Contents {
 /// Parses the given contents of a file, and returns the changes that tell the engine about it.
 pub fn interpret(parser: &mut Parser, path: &Path, contents: Contents) -> Vec<Change> {
     changes(path, contents, |text| lacuna_language::parse(parser, path, text))
-}
-
-fn parse_with_cache(path: &Path, text: Arc<str>, cache: Option<&Cache>) -> Option<SourceFile> {
-    let language = lacuna_language::language_of(path)?;
-    if let Some(mut facts) = cache.and_then(|cache| cache.get::<FileFacts>(path, &text)) {
-        facts.complete();
-        return Some(SourceFile { path: path.into(), language, text, is_utf8: true, facts, skipped: None });
-    }
-    let file = lacuna_language::parse(&mut Parser::default(), path, text)?;
-    // A skipped file is not cached, since a parse that timed out may succeed next time.
-    if let Some(cache) = cache.filter(|_| file.skipped.is_none()) {
-        cache.put(path, &file.text, &file.facts);
-    }
-    Some(file)
 }
 
 /// The changes for a file's contents. There may be two, since a file can be both a source file and a manifest.

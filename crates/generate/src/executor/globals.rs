@@ -62,7 +62,7 @@ impl PathExecutor<'_> {
     /// Whether a field's own file may add to the list in that field.
     pub(super) fn is_filled(&self, field: VarKey) -> bool {
         let code = self.resolver.code(field.file);
-        code.nodes.iter().any(|node| {
+        code.nodes().iter().any(|node| {
             matches!(*node, Node::Member { object, name } if code[object].last_name() == Some(code[field.id].name)
                 && matches!(self.library.method(Family::List, &name), None | Some(Operation::Push)))
         })

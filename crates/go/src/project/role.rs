@@ -81,15 +81,18 @@ pub fn of(relative: &Path, code: &FileIr) -> Role {
 
 /// Whether a file uses the `testing` package for more than `testing.Testing()`, which is meant for production code.
 fn uses_testing(code: &FileIr) -> bool {
+    if !code.imports.iter().any(|import| import.from == "testing") {
+        return code.imports.iter().any(|import| import.from.starts_with("testing/"));
+    }
     let is_handle =
         |ty: &TypeRef| ty.last_name().is_some_and(|name| matches!(name.as_str(), "T" | "B" | "TB" | "F" | "M"));
-    let members = code.nodes.iter().filter_map(|node| match *node {
+    let members = code.nodes().iter().filter_map(|node| match *node {
         Node::Member { object, name } if code[object].last_name()? == "testing" => Some(name),
         _ => None,
     });
     let only_asks = members.dedup().exactly_one().is_ok_and(|name| name == "Testing")
         && !code.vars.iter().filter_map(|var| var.ty.as_ref()).any(is_handle);
-    code.imports.iter().any(|import| import.from.starts_with("testing/") || (import.from == "testing" && !only_asks))
+    !only_asks || code.imports.iter().any(|import| import.from.starts_with("testing/"))
 }
 
 pub fn holds_foreign_code(folder: &str) -> bool {

@@ -78,7 +78,7 @@ impl<'a> Imports<'a> {
         }
         // A new import must not change what a name of the file means.
         let is_used =
-            self.code.is_some_and(|code| code.nodes.iter().any(|node| node.last_name().is_some_and(|it| it == name)));
+            self.code.is_some_and(|code| code.nodes().iter().any(|node| node.last_name().is_some_and(|it| it == name)));
         !is_used && self.added.insert((name.into(), package.into()))
     }
 

@@ -91,7 +91,7 @@ impl KnownLibrary {
 /// The specifiers that a file imports or requires, except in type-only imports.
 pub fn loaded(file: &SourceFile) -> impl Iterator<Item = Sym> {
     let code = &file.facts.code;
-    let required = code.nodes.iter().filter_map(|node| match node {
+    let required = code.nodes().iter().filter_map(|node| match node {
         Node::Load { specifier, .. } => Some(*specifier),
         _ => None,
     });

@@ -21,7 +21,7 @@ use lacuna_ir::{
 };
 
 use crate::index::{Index, RefinedReach};
-use crate::resolve::{MeasuredModule, ReportBinding, Resolver};
+use crate::resolve::{MeasuredModule, Program, ReportBinding, Resolver};
 
 /// What the reports say about one file.
 pub struct MeasuredFile<'a> {
@@ -258,6 +258,11 @@ impl<'a> MeasuredFile<'a> {
     fn text(&self) -> &LineIndex<'a> {
         self.text.get_or_init(|| LineIndex::new(&self.resolver.program.source(self.file).text))
     }
+}
+
+/// Whether any report that is not stale has an entry for a file.
+pub fn has_current_report(program: &Program, index: &Index, file: FileId) -> bool {
+    program.reports_on(file).iter().any(|binding| !is_stale(&Resolver::new(program), index, binding))
 }
 
 /// Whether the code or tests of a report's module have changed since the report was written.

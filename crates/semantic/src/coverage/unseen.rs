@@ -53,7 +53,7 @@ impl<'a> MeasuredFile<'a> {
             absent: absent_tests(self.resolver, self.index, &reading.binding.module),
             searched: RefCell::default(),
         });
-        let folder = |file: FileId| program.source(file).path.parent();
+        let folder = |file: FileId| program.path(file).parent();
         let is_unseen = |test: FileId| {
             absent.is_none_or(|absent| absent.contains(&test))
                 || program.module_root(test) != program.module_root(self.file)
@@ -75,7 +75,7 @@ impl AbsenceCheck<'_> {
     /// Whether the tool could have recorded a test file's effects. By default, Go measures only the test's own package.
     fn is_visible_to_tool(&self, test: FileId) -> bool {
         let program = self.resolver.program;
-        let folder = |file: FileId| program.source(file).path.parent();
+        let folder = |file: FileId| program.path(file).parent();
         !self.module.report.measurement.quirks.sees_own_folder_only
             || self.module.files().any(|file| folder(file) == folder(test) && self.measured(file).is_some())
     }
@@ -139,8 +139,7 @@ impl AbsenceCheck<'_> {
         };
         let quirks = self.module.report.measurement.quirks;
         let is_visible_to_tool = |callee: &FuncKey| {
-            !quirks.sees_own_folder_only
-                || program.source(callee.file).path.parent() == program.source(test.file).path.parent()
+            !quirks.sees_own_folder_only || program.path(callee.file).parent() == program.path(test.file).parent()
         };
         calls.filter_map(callee).unique().filter(is_own).filter(is_visible_to_tool).any(|callee| {
             let is_idle = match self.measured(callee.file) {

@@ -129,7 +129,7 @@ impl Explainer<'_> {
     }
 
     fn obstacles(&self, function: FuncKey) -> Vec<Reason> {
-        let files = self.program.file_ids().zip(self.index.links.iter());
+        let files = self.index.all_links();
         let edges = files.flat_map(|(file, links)| links.edges.iter().map(move |edge| (file, edge)));
         let reasons = edges.filter_map(|(file, edge)| self.obstacle(file, edge, function));
         let mut reasons = reasons.unique_by(|it| (it.file, it.text.clone())).collect_vec();

@@ -19,7 +19,7 @@ pub type Known = DashMap<Vertex, bool, FxBuildHasher>;
 impl Index {
     /// Whether a function is a test that expects a failure, or a hook of such a test.
     pub fn expects_failure(&self, test: FuncKey) -> bool {
-        self.links[test.file.index()].failing.binary_search(&test.id).is_ok()
+        self.links_of(test.file).failing.binary_search(&test.id).is_ok()
     }
 
     /// The tests that expect a failure and reach the function, nearest first. A `None` says that the search has given up,
@@ -29,7 +29,7 @@ impl Index {
         let mut pending = VecDeque::from([Vertex::Function(function)]);
         std::iter::from_fn(move || {
             while let Some(vertex) = pending.pop_front() {
-                let callers = self.reach.predecessors(vertex);
+                let callers = self.predecessors(vertex);
                 if seen.len() + callers.len() > MAX_SEARCHED {
                     pending.clear();
                     return Some(None);
@@ -47,8 +47,14 @@ impl Index {
 
     /// Whether a test that expects a failure reaches the function.
     pub fn is_expected_to_fail(&self, function: FuncKey) -> bool {
+        let is_expected = self.has_failing_test(function);
+        self.note_failure(function, is_expected);
+        is_expected
+    }
+
+    fn has_failing_test(&self, function: FuncKey) -> bool {
         let goal = Vertex::Function(function);
-        let is_failing_test = |vertex: Vertex| matches!(vertex, Vertex::Function(test) if self.expects_failure(test));
+        let is_failing_test = |vertex: Vertex| matches!(vertex, Vertex::Function(test) if self.links[test.file.index()].failing.binary_search(&test.id).is_ok());
         let mut leads_to = FxHashMap::from_iter([(goal, None)]);
         let mut found = vec![goal];
         let mut next = 0;

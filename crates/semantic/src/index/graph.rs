@@ -1,13 +1,14 @@
 //! The vertices and edges of the call graph, and the part of it that one file contributes.
 
 use lacuna_ir::{Anchor, FileId, FuncId, FuncKey, Key, LanguageId, NodeId, Sym, TypeKey};
+use serde::{Deserialize, Serialize};
 
 use super::web::WebLinks;
 use crate::resolve::Reads;
 use crate::test_model::Suite;
 
 /// An event that may happen while tests run. An edge says that one event leads to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Vertex {
     /// The function runs. A file's top-level function runs when the file is loaded.
     Function(FuncKey),
@@ -63,7 +64,7 @@ impl Vertex {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Edge {
     pub from: Vertex,
     pub to: Vertex,
@@ -72,7 +73,7 @@ pub struct Edge {
 }
 
 /// The code that a mock keeps from running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cut {
     /// Every function of a module, for callers in other files.
     Module(FileId),
@@ -85,13 +86,13 @@ pub enum Cut {
 }
 
 /// A starting point of reach: a test or a fixture, with the mocks that are active in it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Root {
     pub function: FuncId,
     pub cuts: Vec<Cut>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TypeLinks {
     /// The type itself, and all that it inherits from in the workspace.
     pub ancestors: Vec<TypeKey>,
@@ -111,7 +112,7 @@ impl TypeLinks {
 }
 
 /// The part of the call graph that one file contributes.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct FileLinks {
     /// The edges, sorted.
     pub edges: Vec<Edge>,

@@ -2,7 +2,8 @@
 //!
 //! `link` turns each file into edges between the vertices of `graph`, and `successors` adds the edges of dynamic
 //! dispatch. `reach` follows them from every test to a fixed point, stopping at mocks. After an edit, `update` relinks
-//! only the files that read what changed, and repairs the fixed point. [`Evidence`] finds the tests that reach one
+//! only the files that read what changed, and repairs the fixed point. `stored` does the same for links from the cache.
+//! [`Evidence`] finds the tests that reach one
 //! function, and [`Impact`] finds the tests that a change affects.
 
 mod compare;
@@ -14,9 +15,11 @@ mod fan_in;
 mod graph;
 mod impact;
 mod link;
+mod queries;
 mod reach;
 mod refine;
 mod shared_map;
+mod stored;
 mod successors;
 mod update;
 mod upstream;
@@ -30,8 +33,11 @@ pub use explanation::Reason;
 use graph::{Cut, FileLinks, Vertex};
 pub use impact::{Entry, Hit, Impact, Touch};
 use lacuna_ir::{FileId, FuncKey, NodeKey, TypeKey};
+pub use queries::ExpectedFailures;
+use queries::{Query, QueryRecorder};
 use reach::Reach;
 pub use refine::RefinedReach;
+pub use stored::{ReachSummary, StoredIndex};
 use successors::Graph;
 pub use upstream::DeadEnds;
 pub use web::{Declared, Endpoint};
@@ -47,6 +53,7 @@ pub struct Index {
     directory: Arc<Directory>,
     reach: Arc<Reach>,
     failing: Arc<failing::Known>,
+    recorder: Option<Arc<QueryRecorder>>,
 }
 
 /// Reached code that may run a function.
@@ -59,46 +66,49 @@ pub struct Caller {
 
 impl Index {
     fn graph<'a>(&'a self, program: &'a Program) -> Graph<'a> {
+        debug_assert!(self.recorder.is_none(), "what is read through the graph is not recorded");
         Graph::new(program, &self.links, &self.directory)
     }
 
+    /// The links at each file id. They are empty where the id is not in use.
+    fn all_links(&self) -> impl Iterator<Item = (FileId, &Arc<FileLinks>)> {
+        (0..).map(FileId).zip(self.links.iter())
+    }
+
     pub fn is_reached(&self, function: FuncKey) -> bool {
-        self.reach.contains(Vertex::Function(function))
+        self.contains(Vertex::Function(function))
     }
 
     /// Whether reflection or a container creates the type while tests run.
     pub fn is_built_by_framework(&self, ty: TypeKey) -> bool {
-        self.reach.contains(Vertex::Built(ty))
+        self.contains(Vertex::Built(ty))
     }
 
     /// The files that depend on a declaration or on code in the file `used`, including that file itself.
     pub fn users(&self, used: FileId) -> impl Iterator<Item = FileId> {
-        (0..)
-            .map(FileId)
-            .zip(self.links.iter())
-            .filter(move |(_, links)| links.reads.has_file(used))
-            .map(|(file, _)| file)
+        self.note(Query::Users(used));
+        self.all_links().filter(move |(_, links)| links.reads.has_file(used)).map(|(file, _)| file)
     }
 
     /// Whether a function registers a route, or is a handler by its annotation.
     pub fn declares_route(&self, function: FuncKey) -> bool {
-        self.links[function.file.index()].web.routes.iter().any(|route| {
+        self.links_of(function.file).web.routes.iter().any(|route| {
             route.registered == Some(Vertex::Function(function))
                 || matches!(route.handler, Vertex::Dispatch { method, .. } if method == function)
         })
     }
 
     pub fn has_failed(&self, file: FileId) -> bool {
-        self.links[file.index()].has_failed
+        self.links_of(file).has_failed
     }
 
     pub fn suite(&self, file: FileId) -> &Suite {
-        &self.links[file.index()].suite
+        &self.links_of(file).suite
     }
 
     /// Whether a module mock replaces the function during this test.
     pub fn is_replaced(&self, test: FuncKey, function: FuncKey) -> bool {
-        let roots = self.links[test.file.index()].roots.iter().filter(|root| root.function == test.id);
+        let roots = self.links_of(test.file).roots.iter().filter(|root| root.function == test.id);
         roots.flat_map(|root| &root.cuts).any(|&cut| cut == Cut::Module(function.file) || cut == Cut::Export(function))
     }
 
@@ -106,10 +116,10 @@ impl Index {
         let mut callers = Vec::new();
         let mut pending = vec![Vertex::Function(function)];
         while let Some(to) = pending.pop() {
-            for &from in self.reach.predecessors(to) {
+            for &from in self.predecessors(to) {
                 match from {
                     Vertex::Function(caller) => {
-                        let edges = self.links[caller.file.index()].edges_between(from, to);
+                        let edges = self.links_of(caller.file).edges_between(from, to);
                         callers.extend(
                             edges.map(|edge| Caller { function: caller, call: edge.call.map(|call| caller.to(call)) }),
                         );
@@ -129,7 +139,8 @@ impl Index {
         let calls = |to: Vertex| {
             to == Vertex::Function(function) || matches!(to, Vertex::Dispatch { method, .. } if method == function)
         };
-        let files = (0..).map(FileId).zip(self.links.iter()).filter(|(_, links)| !links.draft_edges.is_empty());
+        self.note(Query::Drafts);
+        let files = self.all_links().filter(|(_, links)| !links.draft_edges.is_empty());
         let edges = files.flat_map(|(file, links)| links.draft_edges.iter().map(move |edge| (file, edge)));
         edges.filter(|(_, edge)| calls(edge.to)).filter_map(|(file, edge)| Some(file.at(edge.call?))).collect()
     }

@@ -159,7 +159,8 @@ impl<'a> Graph<'a> {
     }
 
     fn web_links(&self) -> impl Iterator<Item = (FileId, &'a WebLinks)> + use<'a> {
-        self.program.file_ids().zip(self.links).map(|(file, links)| (file, &links.web))
+        let links = self.links;
+        self.program.file_ids().map(move |file| (file, &links[file.index()].web))
     }
 
     /// The steps to the handlers of a request that the file `from` sends.
@@ -180,7 +181,7 @@ impl<'a> Graph<'a> {
         let mut overloads = self.overloads.borrow_mut();
         // Another language spells the same type differently, so its overloads go under `None`, which is always
         // searched.
-        let language = |function: FuncKey| self.program.source(function.file).language;
+        let language = |function: FuncKey| self.program.language_id(function.file);
         let key =
             |&other: &FuncKey| first_parameter(self.program, other).filter(|_| language(other) == language(method));
         let sorted = overloads.entry((ty, name, language(method))).or_insert_with(|| named.into_group_map_by(key));
@@ -225,8 +226,8 @@ impl<'a> Graph<'a> {
             // Methods inherited from a library cannot be seen, and the members of a shape may be optional.
             semantics.typing.interfaces_are_shapes || self.type_links(ty).has_foreign_base || required.iter().all(has)
         };
-        let language = self.program.source(receiver.file).language;
+        let language = self.program.language_id(receiver.file);
         let holders = self.directory.holders.list(name).iter().copied();
-        holders.filter(|&ty| self.program.source(ty.file).language == language && has_all(ty)).collect()
+        holders.filter(|&ty| self.program.language_id(ty.file) == language && has_all(ty)).collect()
     }
 }

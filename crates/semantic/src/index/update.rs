@@ -11,8 +11,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::directory::Directory;
 use super::graph::{Edge, FileLinks, Root, Vertex};
 use super::reach::{GraphChanges, Reach};
+use super::web::WebLinks;
 use super::{Index, link};
-use crate::resolve::{Edits, Outdated, Program, Reads, redeclared_functions};
+use crate::resolve::{Edits, Extent, Outdated, Program, Reads, redeclared_functions};
+
+/// Linking this many files takes long enough to be felt after a key.
+const MANY_FILES: usize = 12;
 
 impl Index {
     pub fn update(&mut self, before: &Program, program: &Program, outdated: &Outdated) {
@@ -20,30 +24,56 @@ impl Index {
             Outdated::Everything => {
                 // Drop the old index first, to free its memory unless a snapshot holds it.
                 *self = Index::default();
-                let links = link_all(program, &program.file_ids().collect_vec());
+                let mut links = vec![Arc::default(); program.capacity()];
+                let files = program.file_ids().collect_vec();
+                files.iter().zip(link_all(program, &files)).for_each(|(file, new)| links[file.index()] = new);
                 *self = Index::of_links(program, links);
             }
-            Outdated::Parts(edits) if edits.files.is_empty() => {}
-            Outdated::Parts(edits) => self.follow(before, program, edits),
+            Outdated::Parts(edits) => {
+                let stale = stale_files(&self.links, edits);
+                if !stale.is_empty() {
+                    self.follow(before, program, edits, &stale);
+                }
+            }
         }
     }
 
-    fn of_links(program: &Program, links: Vec<Arc<FileLinks>>) -> Index {
+    /// An index in which only the edited files are linked again, and reach is as before. Returns `None` unless many other
+    /// files are outdated too, and all ids in their links are still valid.
+    pub fn preview(&self, before: &Program, program: &Program, edits: &Edits) -> Option<Index> {
+        let keeps_ids = |(&file, extent): (&FileId, &Extent)| {
+            let [old, new] = [before, program].map(|it| (it.code(file).functions.len(), it.code(file).types.len()));
+            *extent != Extent::Place && old == new
+        };
+        if !edits.files.iter().all(keeps_ids) || stale_files(&self.links, edits).len() < MANY_FILES {
+            return None;
+        }
+        let edited = edits.files.keys().copied().collect_vec();
+        let mut preview = self.clone();
+        for (file, links) in edited.iter().zip(link_all(program, &edited)) {
+            Arc::make_mut(&mut preview.links)[file.index()] = links;
+        }
+        Some(preview)
+    }
+
+    pub(super) fn of_links(program: &Program, links: Vec<Arc<FileLinks>>) -> Index {
         let mut directory = Directory::default();
-        for (file, links) in program.file_ids().zip(&links) {
-            directory.add_declarations(file, program.code(file), links);
-            directory.add_constructions(file, links);
+        for file in program.file_ids() {
+            directory.add_declarations(file, program.code(file), &links[file.index()]);
+            directory.add_constructions(file, &links[file.index()]);
         }
         let mut index = Index { links: Arc::new(links), directory: Arc::new(directory), ..Index::default() };
         index.reach = Arc::new(Reach::find(&index.graph(program)));
         index
     }
 
-    fn follow(&mut self, before: &Program, program: &Program, edits: &Edits) {
-        let stale = program.file_ids().filter(|file| self.links[file.index()].reads.is_outdated(edits)).collect_vec();
+    fn follow(&mut self, before: &Program, program: &Program, edits: &Edits, stale: &[FileId]) {
         let old = self.clone();
-        let differences = |&file: &FileId| (file, redeclared_functions(before.code(file), program.code(file)));
-        let redeclared = edits.files.keys().map(differences).collect();
+        let differences = |(&file, extent): (&FileId, &Extent)| match extent {
+            Extent::Place => (file, None),
+            _ => (file, redeclared_functions(before.code(file), program.code(file))),
+        };
+        let redeclared = edits.files.iter().map(differences).collect();
         let mut comparison = LinkComparison {
             old: &old,
             before,
@@ -52,14 +82,17 @@ impl Index {
             changes: GraphChanges::default(),
             notes: ChangeNotes::default(),
         };
-        for (&file, links) in stale.iter().zip(link_all(program, &stale)) {
+        for (&file, links) in stale.iter().zip(link_all(program, stale)) {
+            // Which routes a request gets to also depends on the module of its file.
+            comparison.notes.has_new_routes |=
+                edits.files.get(&file) == Some(&Extent::Place) && links.web != WebLinks::default();
             comparison.compare(file, &links, &mut self.directory);
             Arc::make_mut(&mut self.links)[file.index()] = links;
         }
         let LinkComparison { mut changes, notes, .. } = comparison;
         changes.vertices.extend(notes.names.into_iter().flat_map(|name| old.reach.name_users(name)));
         if notes.has_new_routes {
-            for (file, links) in program.file_ids().zip(old.links.iter()) {
+            for (file, links) in old.all_links() {
                 changes.vertices.extend((0..links.web.requests.len() as u32).map(|id| Vertex::Request(file.at(id))));
                 changes.vertices.extend((0..links.web.visits.len() as u32).map(|id| Vertex::Visit(file.at(id))));
             }
@@ -175,8 +208,17 @@ fn changed_sources<'a>(old: &'a [Edge], new: &'a [Edge]) -> impl Iterator<Item =
     })
 }
 
-fn link_all(program: &Program, files: &[FileId]) -> Vec<Arc<FileLinks>> {
-    let link = |&file: &FileId| Arc::new(link_or_mention_all(program, file));
+/// The files whose links are outdated, including those that were added or removed.
+pub(super) fn stale_files(links: &[Arc<FileLinks>], edits: &Edits) -> Vec<FileId> {
+    let is_stale =
+        |file: &FileId| links[file.index()].reads.is_outdated(edits) || edits.files.get(file) == Some(&Extent::Place);
+    (0..links.len() as u32).map(FileId).filter(is_stale).collect()
+}
+
+pub(super) fn link_all(program: &Program, files: &[FileId]) -> Vec<Arc<FileLinks>> {
+    let link = |&file: &FileId| {
+        if program.has_file(file) { Arc::new(link_or_mention_all(program, file)) } else { Arc::default() }
+    };
     // For a single file, waking the thread pool takes longer than it saves.
     if let [only] = files { vec![link(only)] } else { files.par_iter().map(link).collect() }
 }
@@ -187,7 +229,8 @@ fn link_or_mention_all(program: &Program, file: FileId) -> FileLinks {
     catch_unwind(AssertUnwindSafe(|| link::link(program, file))).unwrap_or_else(|_| {
         let mention =
             |name| Edge { from: Vertex::loaded(file), to: Vertex::Mention(program.platform(file), name), call: None };
-        let edges = program.code(file).nodes.iter().filter_map(Node::last_name).map(mention).sorted().dedup().collect();
+        let edges =
+            program.code(file).nodes().iter().filter_map(Node::last_name).map(mention).sorted().dedup().collect();
         let roots = vec![Root { function: FuncId::TOP_LEVEL, cuts: Vec::new() }];
         FileLinks { edges, roots, has_failed: true, reads: Reads::of_file(file), ..FileLinks::default() }
     })

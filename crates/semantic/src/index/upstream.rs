@@ -20,7 +20,7 @@ impl Index {
     ) -> bool {
         let is_start = |vertex: &Vertex| {
             let Vertex::Function(start) = *vertex else { return false };
-            !self.links[start.file.index()].roots.is_empty() && is_wanted(start.file)
+            !self.links_of(start.file).roots.is_empty() && is_wanted(start.file)
         };
         let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);
         let mut pending = vec![Vertex::Function(function)];
@@ -28,7 +28,7 @@ impl Index {
             if is_start(&vertex) {
                 return true;
             }
-            let sources = self.reach.predecessors(vertex).iter().copied();
+            let sources = self.predecessors(vertex).iter().copied();
             pending.extend(sources.filter(|from| !dead_ends.0.contains(from) && seen.insert(*from)));
         }
         dead_ends.0.extend(seen);
@@ -37,14 +37,14 @@ impl Index {
 
     /// The tests, hooks and top levels of test files that may lead to a function. The search is lazy.
     pub fn starts_leading_to(&self, function: FuncKey) -> impl Iterator<Item = FuncKey> {
-        let is_start = |it: FuncKey| self.links[it.file.index()].roots.iter().any(|root| root.function == it.id);
+        let is_start = |it: FuncKey| self.links_of(it.file).roots.iter().any(|root| root.function == it.id);
         let mut seen = FxHashSet::from_iter([Vertex::Function(function)]);
         let mut pending = vec![Vertex::Function(function)];
         std::iter::from_fn(move || {
             loop {
                 match pending.pop()? {
                     Vertex::Function(start) if is_start(start) => return Some(start),
-                    vertex => pending.extend(self.reach.predecessors(vertex).iter().filter(|&&from| seen.insert(from))),
+                    vertex => pending.extend(self.predecessors(vertex).iter().filter(|&&from| seen.insert(from))),
                 }
             }
         })

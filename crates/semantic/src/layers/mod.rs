@@ -181,7 +181,7 @@ impl<'a> LayerClassifier<'a> {
 
     /// Classifies by the name of the file or of its folder.
     fn by_place(&self) -> Option<Layer> {
-        let path = &self.resolver.program.source(self.file).path;
+        let path = self.resolver.program.path(self.file);
         // A module that is called `billing-service` says nothing about its files.
         let folder = path.parent().filter(|&folder| folder != self.resolver.program.module_root(self.file));
         [path.file_stem(), folder.and_then(|it| it.file_name())].into_iter().find_map(|name| by_name(name?.to_str()?))

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use lacuna_ir::{FuncId, FuncKey, Function, FunctionKind, Modifiers, Parent, Sym, TypeKey, TypeParam, TypeRef};
 
+use rustc_hash::FxHashSet;
+
 use super::generics::Arguments;
 use super::{Resolver, Space, Symbol, Ty, Tys};
 
@@ -57,11 +59,9 @@ impl Resolver<'_> {
         if !self.semantics(ty.file).overriding {
             lineage.extend(supertypes.iter().cloned());
         }
+        let mut declared: FxHashSet<TypeKey> = lineage.iter().filter_map(Ty::declaration).collect();
         for ancestor in supertypes.iter().flat_map(|supertype| self.lineage_of(supertype)) {
-            let is_same = |known: &Ty| {
-                *known == ancestor || known.declaration().is_some_and(|known| Some(known) == ancestor.declaration())
-            };
-            if !lineage.iter().any(is_same) {
+            if ancestor.declaration().map_or_else(|| !lineage.contains(&ancestor), |it| declared.insert(it)) {
                 lineage.push(ancestor);
             }
         }
@@ -122,7 +122,8 @@ impl Resolver<'_> {
         self.remember(&self.methods, ty, || {
             let declaration = &self[ty];
             let mut methods: Vec<_> = declaration.functions.iter().map(|&id| ty.to(id)).collect();
-            let package = self.program.package_of(ty.file).and_then(|name| self.package_for(name, declaration.name));
+            let package =
+                self.program.package_of(ty.file).and_then(|name| self.program.package_for(name, declaration.name));
             let files = package.and_then(|package| package.method_files.get(&declaration.name));
             for &file in files.into_iter().flatten().filter(|_| declaration.parent == Parent::TOP_LEVEL) {
                 let code = self.declarations(file);

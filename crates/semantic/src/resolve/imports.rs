@@ -10,7 +10,7 @@ impl<'p> Resolver<'p> {
     /// may also be a type.
     pub fn module(&self, file: FileId, specifier: Sym) -> Option<Symbol> {
         self.remember(&self.modules, (file, specifier), || match self.program.import_target(file, specifier)? {
-            Symbol::Package(name) if self.program.package(name).is_none() => {
+            Symbol::Package(name) if self.program.first_file(name).is_none() => {
                 let outer = name.rsplit_once('.').filter(|_| self.semantics(file).dotted_packages);
                 let ty = outer.and_then(|(outer, last)| self.part_of(file, sym(outer), sym(last), Space::Type));
                 ty.filter(|ty| matches!(ty, Symbol::Type(_) | Symbol::Package(_))).or(Some(Symbol::Library(name)))
@@ -31,8 +31,8 @@ impl<'p> Resolver<'p> {
         match import.kind {
             ImportKind::Name { local, .. } | ImportKind::Whole { local: Some(local) } => Some(local),
             ImportKind::Whole { local: None } => match self.program.import_target(file, import.from) {
-                Some(Symbol::Package(name)) if let Some(package) = self.program.package(name) => {
-                    self.program.code(*package.files.first()?).package
+                Some(Symbol::Package(name)) if self.program.first_file(name).is_some() => {
+                    self.program.package_clause(name)
                 }
                 _ => Some(usual_package_name(&import.from)),
             },

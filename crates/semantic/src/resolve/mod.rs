@@ -5,11 +5,13 @@
 //! checker: any result may be "unknown", and callers then choose the outcome that raises no false alarm.
 
 mod arguments;
+mod arrangement;
 mod calls;
 mod closed;
 mod edits;
 mod expressions;
 mod extensions;
+mod file_ids;
 mod generics;
 mod hierarchy;
 mod imports;
@@ -17,6 +19,7 @@ mod library;
 mod members;
 mod names;
 mod overloads;
+mod packages;
 mod plugins;
 mod profiles;
 mod program;
@@ -36,7 +39,8 @@ use std::rc::Rc;
 
 pub use arguments::takes;
 pub use closed::{Subtype, Variant};
-pub use edits::{Edits, Extent, redeclared_functions};
+pub(crate) use edits::differences;
+pub use edits::{Edits, Extent, Summary, redeclared_functions};
 pub use generics::Arguments;
 use lacuna_ir::{Binding, FileId, FuncKey, NodeKey, Sym, TypeKey, VarKey};
 use lacuna_language::Semantics;
@@ -44,8 +48,7 @@ pub use library::{alternatives, simple_name};
 pub use names::Space;
 pub use overloads::{MANY_OVERLOADS, first_parameter, same_signature};
 pub use program::{Change, Outdated, Program};
-use reads::ReadRecorder;
-pub use reads::Reads;
+pub use reads::{LookupHash, Reads};
 pub use reports::{Binding as ReportBinding, MeasuredModule};
 pub use results::{Callee, Symbol, Ty, Tys};
 use rustc_hash::FxHashMap;
@@ -58,7 +61,6 @@ const MAX_DEPTH: u32 = 400;
 /// afterwards. Index it with a key to get a node or a declaration.
 pub struct Resolver<'p> {
     pub program: &'p Program,
-    notes: Option<ReadRecorder>,
     depth: Cell<u32>,
     file_names: Memo<(FileId, Sym, Space), Option<Symbol>>,
     exports: Memo<(FileId, Sym, Space), Option<Symbol>>,
@@ -99,7 +101,6 @@ impl<'p> Resolver<'p> {
     pub fn new(program: &'p Program) -> Self {
         Resolver {
             program,
-            notes: None,
             depth: Cell::default(),
             file_names: Memo::default(),
             exports: Memo::default(),

@@ -109,10 +109,10 @@ impl Resolver<'_> {
     /// `from` wins.
     pub(super) fn in_package(&self, package: Sym, from: Option<FileId>, name: Sym, space: Space) -> Option<Symbol> {
         let shared_folders = |file: FileId| {
-            let folders = |file| self.program.source(file).path.components();
+            let folders = |file| self.program.path(file).components();
             from.map(|from| folders(from).zip(folders(file)).take_while(|(a, b)| a == b).count())
         };
-        let members = self.package_for(package, name)?;
+        let members = self.program.package_for(package, name)?;
         let Some(declarers) = members.declarers.get(&name) else {
             return members.facades.contains(&name).then_some(Symbol::Package(package));
         };
@@ -128,7 +128,7 @@ impl Resolver<'_> {
     pub fn platform_counterparts(&self, ty: TypeKey) -> Vec<TypeKey> {
         let program = self.program;
         let TypeDecl { name, parent, visibility, .. } = &self[ty];
-        let package = program.package_of(ty.file).and_then(|package| self.package_for(package, *name));
+        let package = program.package_of(ty.file).and_then(|package| self.program.package_for(package, *name));
         let files = package.and_then(|package| package.declarers.get(name)).into_iter().flatten().copied();
         let is_shared = *parent == Parent::TOP_LEVEL && *visibility != Visibility::Private;
         let is_related =
@@ -143,7 +143,8 @@ impl Resolver<'_> {
     /// Every declaration of a top-level function: a package may have one for each platform.
     pub fn twins(&self, function: FuncKey) -> Vec<FuncKey> {
         let Function { name, parent, receiver, .. } = self[function];
-        let package = self.program.package_of(function.file).and_then(|package| self.package_for(package, name));
+        let package =
+            self.program.package_of(function.file).and_then(|package| self.program.package_for(package, name));
         match package.and_then(|package| package.declarers.get(&name)) {
             Some(_) if parent == Parent::TOP_LEVEL && self.semantics(function.file).overloads => {
                 let shared = self.program.package_of(function.file).map(|own| self.package_functions(own, name));

@@ -241,7 +241,7 @@ pub fn same_signature(program: &Program, a: FuncKey, b: FuncKey) -> bool {
     let alike = |(&x, &y): (&VarId, &VarId)| of(a, x).zip(of(b, y)).is_none_or(|(x, y)| x == y);
     let (first, second) = (&program[a].params, &program[b].params);
     // Two languages spell the same type differently, so only the number of parameters is compared.
-    let is_mixed = program.source(a.file).language != program.source(b.file).language;
+    let is_mixed = program.language_id(a.file) != program.language_id(b.file);
     !program.language(a.file).semantics.overloads
         || (first.len() == second.len()
             && (is_mixed || (program[a].kind == program[b].kind && first.iter().zip(second).all(alike))))
@@ -256,7 +256,8 @@ pub fn first_parameter(program: &Program, function: FuncKey) -> Option<(Sym, usi
 
 /// A type's name and its number of array dimensions. `None` for a type parameter.
 fn erased(program: &Program, function: FuncKey, ty: Option<&TypeRef>) -> Option<(Sym, usize)> {
-    let is_parameter = |name| program.code(function.file).type_param(Parent::Function(function.id), name).is_some();
+    let is_parameter =
+        |name| program.declarations(function.file).type_param(Parent::Function(function.id), name).is_some();
     match ty? {
         TypeRef::List(element) => erased(program, function, Some(element)).map(|(name, rank)| (name, rank + 1)),
         ty => Some((ty.last_name().filter(|&name| !is_parameter(name))?, 0)),

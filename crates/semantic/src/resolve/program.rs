@@ -1,23 +1,24 @@
 //! The workspace's files, with the role, package, module and settings of each.
 
 use std::collections::BTreeMap;
-use std::ops::Index;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use lacuna_ir::{
-    Binding, FileId, FileIr, Key, LanguageId, NodeKey, Profile, Report, Role, SourceFile, Spans, Sym, Visibility, sym,
-};
-use lacuna_language::{ImportTarget, Language, Layout, Project, languages};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use lacuna_ir::text::Span;
+use lacuna_ir::{Builder, FileId, FileIr, LanguageId, NodeKey, Profile, Report, Role, SourceFile, Spans, Sym};
+use lacuna_language::{ImportTarget, Language, Layout, Project};
 
+use super::arrangement::{Arrangement, Place};
+use super::edits::FileSummary;
+use super::packages::Packages;
+use super::reads::{Lookup, LookupHash, Part, ReadRecorder};
 use super::reports::Reports;
-use super::{Edits, Extent, Symbol};
+use super::{Edits, Reads, Summary, Symbol};
 use crate::config::{Configuration, Levels, Settings, SettingsFile};
 
 /// A change to the files.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Change {
     /// Replaces the list of workspace folders.
     Roots(Vec<PathBuf>),
@@ -45,57 +46,23 @@ pub enum Outdated {
 /// All files of the workspace. Cloning is cheap, so each snapshot holds its own program.
 #[derive(Clone, Default)]
 pub struct Program {
+    /// The files by id. An id that is not in use has an empty file, so that adding or removing one is like an edit.
     sources: Arc<Vec<Arc<SourceFile>>>,
-    arrangement: Arc<Arrangement>,
-    packages: Arc<FxHashMap<Sym, Arc<Package>>>,
+    pub(super) arrangement: Arc<Arrangement>,
+    pub(super) packages: Arc<Packages>,
     profiles: Arc<Profiles>,
     pub(super) reports: Arc<Reports>,
-}
-
-/// The data that depends only on which files exist and on their roles, and not on their contents.
-#[derive(Default)]
-struct Arrangement {
-    layout: Layout,
-    configuration: Configuration,
-    ids: BTreeMap<PathBuf, FileId>,
-    projects: Vec<Box<dyn Project>>,
-    placements: Vec<Placement>,
-    /// Every prefix of every package name: `a`, `a.b` and `a.b.c` for a package `a.b.c`.
-    package_prefixes: FxHashSet<Sym>,
-    import_targets: DashMap<(FileId, Sym), Option<Symbol>, FxBuildHasher>,
+    recorder: Option<Arc<ReadRecorder>>,
 }
 
 /// Cached profiles, by language and module root.
 type Profiles = DashMap<(LanguageId, PathBuf), Arc<Profile>>;
 
-struct Placement {
-    role: Role,
-    package: Option<Sym>,
-    module_root: PathBuf,
-    settings: Arc<Settings>,
-}
-
-#[derive(Default)]
-pub struct Package {
-    pub files: Vec<FileId>,
-    /// The files that declare each top-level name.
-    pub(super) declarers: FxHashMap<Sym, Vec<FileId>>,
-    /// The facade classes through which Java calls the package's top-level functions.
-    pub(super) facades: FxHashSet<Sym>,
-    /// The files that declare methods apart from their type, by the type's name.
-    pub(super) method_files: FxHashMap<Sym, Vec<FileId>>,
-}
-
 impl Program {
     pub fn apply(&mut self, changes: Vec<Change>) -> Outdated {
-        for change in &changes {
-            if let Change::Reports(reports) = change {
-                self.reports = Reports::new(reports.clone());
-            }
-        }
         let stays_arranged = |change: &Change| match change {
             Change::Reports(_) => true,
-            Change::Source(new) => self.file_id(&new.path).is_some_and(|id| self.keeps_place(id, &new.facts.code)),
+            Change::Source(new) => self.file_id(&new.path).is_some_and(|id| self.keeps_place(id, new)),
             Change::Manifest { path, text } => self.layout().manifests.get(path) == Some(text),
             Change::Settings(new) => {
                 let old = self.configuration().files.get(&new.path);
@@ -111,60 +78,57 @@ impl Program {
             }
         };
         if !changes.iter().all(stays_arranged) {
-            self.rearrange(changes);
-            return Outdated::Everything;
+            let earlier = self.clone();
+            return self.rearrange(changes, None, &earlier);
         }
-        let sources = changes.into_iter().filter_map(|change| match change {
-            Change::Source(new) => Some((self.file_id(&new.path)?, new)),
-            _ => None,
-        });
+        let mut sources = BTreeMap::new();
+        for change in changes {
+            match change {
+                Change::Reports(reports) => self.reports = Reports::new(reports),
+                // If a file changed several times, its last text counts.
+                Change::Source(new) => sources.extend(self.file_id(&new.path).map(|file| (file, new))),
+                _ => {}
+            }
+        }
         let mut edits = Edits::default();
-        // If a file changed several times, its last text counts.
-        for (file, new) in sources.collect::<BTreeMap<_, _>>() {
-            self.replace(file, new, &mut edits);
-        }
+        sources.into_iter().for_each(|(file, new)| self.replace(file, new, &mut edits));
         Outdated::Parts(edits)
     }
 
+    /// Applies changes, and returns what is outdated of the analysis of another program, of which only a summary is left.
+    pub fn resume(&mut self, changes: Vec<Change>, summary: &Summary) -> Outdated {
+        self.rearrange(changes, Some(summary), &Program::default())
+    }
+
     /// Whether a new version of a file takes the same place in the [`Arrangement`].
-    fn keeps_place(&self, file: FileId, new: &FileIr) -> bool {
-        let project = self.project(file);
-        let path = &self.source(file).path;
-        self.code(file).package == new.package
-            && project.facade(path, new) == project.facade(path, self.code(file))
-            && project.package(path, new) == self.package_of(file)
-            && configured_role(project.role(path, new), self.settings(file), new) == self.role(file)
+    fn keeps_place(&self, file: FileId, new: &SourceFile) -> bool {
+        self.code(file).package == new.facts.code.package
+            && Place::of(self.project(file), self.settings(file), new) == *self.place(file)
     }
 
     fn replace(&mut self, file: FileId, new: Arc<SourceFile>, edits: &mut Edits) {
-        let old = std::mem::replace(&mut Arc::make_mut(&mut self.sources)[file.index()], new.clone());
-        let (before, after) = (&old.facts.code, &new.facts.code);
-        if before == after {
-            return;
-        }
-        edits.files.insert(file, Extent::between(&old, &new));
-        if before.imports != after.imports {
+        let old = FileSummary::of(self, file);
+        if self.code(file).imports != new.facts.code.imports {
             self.profiles = Arc::default();
         }
-        let Some(name) = self.package_of(file) else { return };
-        let known = edits.names.len();
-        for offered in [shared_names, receiver_types] {
-            edits.names.extend(offered(before).symmetric_difference(&offered(after)).map(|&own| (name, own)));
-        }
-        if edits.names.len() > known {
-            let mut package = Package { facades: self.packages[&name].facades.clone(), ..Package::default() };
-            self.packages[&name].files.iter().for_each(|&member| package.add(member, self.code(member)));
-            Arc::make_mut(&mut self.packages).insert(name, Arc::new(package));
+        Arc::make_mut(&mut self.sources)[file.index()] = new;
+        let has_new_names = edits.add(file, &old, &FileSummary::of(self, file));
+        if let Some(name) = self.package_of(file).filter(|_| has_new_names) {
+            self.packages = Arc::new(self.packages.with_renewed(self, name));
         }
     }
 
-    fn rearrange(&mut self, changes: Vec<Change>) {
-        let mut layout = self.layout().clone();
+    /// Applies changes that affect the arrangement, and compares the result with `summary` or else with `earlier`.
+    fn rearrange(&mut self, changes: Vec<Change>, summary: Option<&Summary>, earlier: &Program) -> Outdated {
+        let Layout { roots, manifests, .. } = self.layout();
+        let mut layout = Layout { roots: roots.clone(), manifests: manifests.clone(), ..Layout::default() };
         let mut configuration = self.configuration().clone();
-        let mut sources: BTreeMap<_, _> = self.sources.iter().map(|file| (file.path.clone(), file.clone())).collect();
+        let mut reports = self.reports.all.clone();
+        let mut sources: BTreeMap<_, _> =
+            self.file_ids().map(|id| (self.path(id).to_owned(), self.source(id).clone())).collect();
         for change in changes {
             match change {
-                Change::Reports(_) => {}
+                Change::Reports(new) => reports = new,
                 Change::Roots(roots) => layout.roots = roots,
                 Change::Source(file) => drop(sources.insert(file.path.clone(), file)),
                 Change::Manifest { path, text } => drop(layout.manifests.insert(path, text)),
@@ -177,40 +141,61 @@ impl Program {
                 }
             }
         }
-        layout.sources = sources.keys().cloned().collect();
-        self.sources = Arc::new(sources.into_values().collect());
+        let (paths, files): (Vec<_>, Vec<_>) = sources.into_iter().unzip();
+        layout.sources = paths.into_iter().collect();
 
-        let projects: Vec<_> = languages().iter().map(|language| (language.project)(&layout)).collect();
-        let mut arrangement = Arrangement { layout, configuration, ..Arrangement::default() };
-        let mut packages: FxHashMap<Sym, Package> = FxHashMap::default();
-        for (id, file) in self.file_ids().zip(self.sources.iter()) {
-            let project = &projects[file.language.0 as usize];
-            let code = &file.facts.code;
-            let package = project.package(&file.path, code);
-            if let Some(name) = package {
-                let members = packages.entry(name).or_default();
-                members.add(id, code);
-                members.facades.extend(project.facade(&file.path, code));
-            }
-            let settings = arrangement.configuration.of(&file.path);
-            let role = configured_role(project.role(&file.path, code), &settings, code);
-            let shared = arrangement.placements.last().map(|last| last.settings.clone()).filter(|it| **it == settings);
-            let settings = shared.unwrap_or_else(|| Arc::new(settings));
-            let module_root = project.module_root(&file.path);
-            arrangement.placements.push(Placement { role, package, module_root, settings });
-            arrangement.ids.insert(file.path.clone(), id);
+        let own_summary = summary.is_none().then(|| earlier.summary()).unwrap_or_default();
+        let earlier_arrangement = summary.is_none().then_some(&*earlier.arrangement);
+        let summary = summary.unwrap_or(&own_summary);
+        let (arrangement, is_comparable) =
+            Arrangement::new(layout, configuration, &files, summary, earlier_arrangement);
+        let mut sources = vec![unused_file(); arrangement.placements.len()];
+        files.into_iter().zip(arrangement.order.iter()).for_each(|(file, id)| sources[id.index()] = file);
+        *self = Program {
+            sources: Arc::new(sources),
+            arrangement: Arc::new(arrangement),
+            reports: Reports::new(reports),
+            ..Program::default()
+        };
+        let is_unchanged = |file| Arc::ptr_eq(self.source(file), earlier.source(file));
+        self.packages = Arc::new(Packages::of(self, &earlier.packages, is_unchanged));
+        if is_comparable { Outdated::Parts(Edits::between(summary, self)) } else { Outdated::Everything }
+    }
+
+    /// A copy that records what is read through it, for work on the file `home` whose result is cached. It has no
+    /// reports, since their use is not recorded.
+    pub fn recording(&self, home: FileId) -> Program {
+        Program { recorder: Some(Arc::new(ReadRecorder::new(home))), reports: Reports::none(), ..self.clone() }
+    }
+
+    /// What was read through a [`Program::recording`].
+    pub fn reads(&self) -> Reads {
+        self.recorder.as_ref().map(|recorder| recorder.finish()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn read(&self, file: FileId, part: impl FnOnce(&FileIr) -> Part) -> &FileIr {
+        let code = &self.sources[file.index()].facts.code;
+        if let Some(recorder) = self.recorder.as_ref().filter(|recorder| recorder.home != file) {
+            recorder.note_part(file, part(code));
         }
-        for name in packages.keys() {
-            let ends = name.match_indices('.').map(|(dot, _)| dot).chain([name.len()]);
-            arrangement.package_prefixes.extend(ends.map(|end| sym(&name[..end])));
+        code
+    }
+
+    pub(super) fn note_lookup(&self, lookup: Lookup) {
+        if let Some(recorder) = &self.recorder {
+            recorder.note_lookup(LookupHash::of(lookup));
         }
-        self.arrangement = Arc::new(Arrangement { projects, ..arrangement });
-        self.packages = Arc::new(packages.into_iter().map(|(name, package)| (name, Arc::new(package))).collect());
-        self.profiles = Arc::default();
-        self.reports = Reports::new(self.reports.all.clone());
+    }
+
+    pub(crate) fn note_lookup_hash(&self, lookup: LookupHash) {
+        if let Some(recorder) = &self.recorder {
+            recorder.note_lookup(lookup);
+        }
     }
 
     pub fn layout(&self) -> &Layout {
+        self.note_lookup(Lookup::Layout);
         &self.arrangement.layout
     }
 
@@ -218,25 +203,44 @@ impl Program {
         &self.arrangement.configuration
     }
 
-    pub fn settings(&self, file: FileId) -> &Settings {
-        &self.arrangement.placements[file.index()].settings
+    /// The number of file ids, used or not, and so the length of a table that is indexed by them.
+    pub fn capacity(&self) -> usize {
+        self.sources.len()
     }
 
     /// The ids of all files, in the order of their paths.
     pub fn file_ids(&self) -> impl Iterator<Item = FileId> + use<> {
-        (0..self.sources.len() as u32).map(FileId)
+        self.note_lookup(Lookup::Layout);
+        let order = self.arrangement.order.clone();
+        (0..order.len()).map(move |position| order[position])
+    }
+
+    pub fn has_file(&self, file: FileId) -> bool {
+        self.arrangement.placements[file.index()].is_some()
     }
 
     pub fn file_id(&self, path: &Path) -> Option<FileId> {
+        self.note_lookup(Lookup::Layout);
         self.arrangement.ids.get(path).copied()
     }
 
     pub fn source(&self, file: FileId) -> &Arc<SourceFile> {
+        self.read(file, |_| Part::Text);
         &self.sources[file.index()]
     }
 
+    pub fn path(&self, file: FileId) -> &Path {
+        self.read(file, |_| Part::Place);
+        &self.sources[file.index()].path
+    }
+
     pub fn code(&self, file: FileId) -> &FileIr {
-        &self.source(file).facts.code
+        self.read(file, |_| Part::Code)
+    }
+
+    /// See [`super::Resolver::declarations`].
+    pub fn declarations(&self, file: FileId) -> &FileIr {
+        self.read(file, |_| Part::Declarations)
     }
 
     pub fn spans(&self, file: FileId) -> &Spans {
@@ -248,8 +252,12 @@ impl Program {
         self.source(node.file).slice(self.spans(node.file)[node.id])
     }
 
+    pub fn language_id(&self, file: FileId) -> LanguageId {
+        self.sources[file.index()].language
+    }
+
     pub fn language(&self, file: FileId) -> &'static Language {
-        Language::get(self.source(file).language)
+        Language::get(self.language_id(file))
     }
 
     /// The file's platform, identified by its first language. Languages of one platform can call each other.
@@ -258,7 +266,7 @@ impl Program {
     }
 
     pub fn project(&self, file: FileId) -> &dyn Project {
-        self.project_of(self.source(file).language)
+        self.project_of(self.language_id(file))
     }
 
     pub fn project_of(&self, language: LanguageId) -> &dyn Project {
@@ -267,10 +275,11 @@ impl Program {
 
     /// What an import specifier refers to: a module, a library, or a package that may not be in the workspace.
     pub(super) fn import_target(&self, file: FileId, specifier: Sym) -> Option<Symbol> {
+        self.note_lookup(Lookup::Import(file, specifier));
         let known = &self.arrangement.import_targets;
         known.get(&(file, specifier)).map(|target| *target).unwrap_or_else(|| {
-            let target = match self.project(file).resolve(&self.source(file).path, specifier) {
-                ImportTarget::Module(path) => self.file_id(&path).map(Symbol::Module),
+            let target = match self.project(file).resolve(self.path(file), specifier) {
+                ImportTarget::Module(path) => self.arrangement.ids.get(&path).copied().map(Symbol::Module),
                 ImportTarget::Package(name) => Some(Symbol::Package(name)),
                 ImportTarget::Library(name) => Some(Symbol::Library(name)),
                 ImportTarget::Missing => None,
@@ -280,77 +289,42 @@ impl Program {
         })
     }
 
+    pub(super) fn place(&self, file: FileId) -> &Place {
+        &self.placement(file).0
+    }
+
+    pub fn settings(&self, file: FileId) -> &Settings {
+        &self.placement(file).1
+    }
+
+    fn placement(&self, file: FileId) -> &(Place, Arc<Settings>) {
+        self.read(file, |_| Part::Place);
+        self.arrangement.placements[file.index()].as_ref().expect("the id is that of a file")
+    }
+
     pub fn role(&self, file: FileId) -> Role {
-        self.arrangement.placements[file.index()].role
+        self.place(file).role
     }
 
     pub fn module_root(&self, file: FileId) -> &Path {
-        &self.arrangement.placements[file.index()].module_root
-    }
-
-    pub(super) fn profiles(&self) -> &Profiles {
-        &self.profiles
+        &self.place(file).module_root
     }
 
     pub fn package_of(&self, file: FileId) -> Option<Sym> {
-        self.arrangement.placements[file.index()].package
+        self.place(file).package
     }
 
-    /// Whether a dotted name is a package of the workspace, or the start of one.
-    pub fn starts_package(&self, name: Sym) -> bool {
-        self.arrangement.package_prefixes.contains(&name)
-    }
-
-    pub fn package(&self, name: Sym) -> Option<&Package> {
-        self.packages.get(&name).map(Arc::as_ref)
+    pub(super) fn profiles(&self) -> &Profiles {
+        debug_assert!(self.recorder.is_none(), "a profile depends on a whole module, which is not recorded");
+        &self.profiles
     }
 }
 
-impl<Id: Copy> Index<Key<Id>> for Program
-where
-    FileIr: Index<Id>,
-{
-    type Output = <FileIr as Index<Id>>::Output;
-
-    fn index(&self, key: Key<Id>) -> &Self::Output {
-        &self.code(key.file)[key.id]
-    }
-}
-
-impl Package {
-    fn add(&mut self, file: FileId, code: &FileIr) {
-        self.files.push(file);
-        shared_names(code).into_iter().for_each(|name| self.declarers.entry(name).or_default().push(file));
-        receiver_types(code).into_iter().for_each(|ty| self.method_files.entry(ty).or_default().push(file));
-    }
-}
-
-/// A file's role after applying the settings. An excluded test stays a test, or else the code that only it reaches
-/// would be reported.
-fn configured_role(found: Role, settings: &Settings, code: &FileIr) -> Role {
-    match found {
-        _ if settings.is_in_test_root && !code.generated => Role::Test,
-        Role::Production if settings.is_excluded => Role::Background,
-        _ => found,
-    }
-}
-
-/// The top-level names that the other files of a package can use.
-fn shared_names(code: &FileIr) -> FxHashSet<Sym> {
-    let visibility = |binding| match binding {
-        Binding::Var(id) => code[id].visibility,
-        Binding::Function(id) => code[id].visibility,
-        Binding::Type(id) => code[id].visibility,
-    };
-    code.globals
-        .iter()
-        .filter(move |global| visibility(global.1) != Visibility::Private)
-        .map(|global| global.0)
-        .collect()
-}
-
-fn receiver_types(code: &FileIr) -> FxHashSet<Sym> {
-    code.function_ids().filter_map(|function| code.receiver_type(function)).collect()
+/// The empty file that stands at an id which is not in use.
+fn unused_file() -> Arc<SourceFile> {
+    let facts = Builder::new(false, Span::default()).finish(Vec::new());
+    let text = Arc::default();
+    Arc::new(SourceFile { path: PathBuf::new(), language: LanguageId(0), text, is_utf8: true, facts, skipped: None })
 }
 
 fn remove_below<T>(files: &mut BTreeMap<PathBuf, T>, path: &Path) {

@@ -154,7 +154,7 @@ impl Resolver<'_> {
     }
 
     pub(super) fn package_functions(&self, package: Sym, name: Sym) -> Vec<FuncKey> {
-        let files = self.package_for(package, name).and_then(|package| package.declarers.get(&name));
+        let files = self.program.package_for(package, name).and_then(|package| package.declarers.get(&name));
         let declared = |&file: &FileId| {
             self.declarations(file).globals.iter().filter_map(move |&(own, binding)| match binding {
                 Binding::Function(id) if own == name => Some(file.at(id)),

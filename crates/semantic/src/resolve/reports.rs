@@ -55,6 +55,10 @@ impl Reports {
     pub fn new(all: Vec<Arc<Report>>) -> Arc<Self> {
         Arc::new(Reports { all, bound: OnceLock::new() })
     }
+
+    pub fn none() -> Arc<Self> {
+        Arc::new(Reports { all: Vec::new(), bound: FxHashMap::default().into() })
+    }
 }
 
 impl Program {
@@ -139,7 +143,7 @@ impl MeasuredText {
 fn bind(program: &Program) -> FxHashMap<FileId, Vec<Binding>> {
     let mut bound: FxHashMap<_, Vec<_>> = FxHashMap::default();
     let files = program.file_ids().filter(|_| !program.reports().is_empty());
-    let by_name = files.into_group_map_by(|&file| program.source(file).path.file_name());
+    let by_name = files.into_group_map_by(|&file| program.path(file).file_name());
     for report in program.reports().iter().sorted_by_key(|report| std::cmp::Reverse(report.written)) {
         let mut modules = FxHashMap::default();
         for (position, counts) in report.measurement.files.iter().enumerate() {
@@ -162,7 +166,7 @@ fn bind(program: &Program) -> FxHashMap<FileId, Vec<Binding>> {
 /// Several interpretations of the path are tried in order. The first that matches any file decides, and it must match
 /// exactly one.
 fn file_named(program: &Program, report: &Report, name: &Path, namesakes: &[FileId]) -> Option<FileId> {
-    let path = |file: FileId| &program.source(file).path;
+    let path = |file: FileId| program.path(file);
     let folder = name.parent()?.to_string_lossy().replace('.', "/");
     let is_in_package = |file: FileId| {
         program.role(file) == Role::Production

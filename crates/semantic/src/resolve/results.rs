@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use lacuna_ir::{FileId, FuncKey, Literal, NodeKey, Primitive, PrimitiveKind, Sym, TypeKey, VarKey};
+use serde::{Deserialize, Serialize};
 
 /// What a name or a member access refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Symbol {
     /// A function, or the first of several overloads.
     Function(FuncKey),

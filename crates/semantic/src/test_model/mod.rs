@@ -32,6 +32,7 @@ use lacuna_language::testing::{Ambient, Hook, Marker, Meaning, Mode, Testing};
 pub use operands::{is_error, is_error_class, measured};
 pub use order::is_ordered;
 pub use promises::{is_dropped, is_floating, passed_to};
+use serde::{Deserialize, Serialize};
 pub use stubs::{Answer, Place, Stub, Stubs};
 pub use unread_helpers::may_call_helper_in_broken_file;
 pub use variables::{ByTest, Variables};
@@ -39,7 +40,7 @@ pub use variables::{ByTest, Variables};
 use crate::resolve::{Callee, Resolver, Ty, alternatives};
 
 /// The tests of one file.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Suite {
     /// The tests, in source order.
     pub tests: Vec<TestCase>,
@@ -57,7 +58,7 @@ pub struct Suite {
     pub mentions: Vec<Sym>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestCase {
     pub body: FuncId,
     /// The display name, or else the function's name.
@@ -71,7 +72,7 @@ pub struct TestCase {
     pub defect: Option<Defect>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Defect {
     Private,
     Static,
@@ -82,14 +83,14 @@ pub enum Defect {
     TakesParameter,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fixture {
     pub function: FuncId,
     pub hook: Hook,
 }
 
 /// A place where a test or a suite is skipped or focused.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Switch {
     /// Either `Skipped` or `Focused`.
     pub mode: Mode,

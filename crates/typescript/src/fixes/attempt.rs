@@ -44,7 +44,7 @@ pub fn write(patch: &mut Patch, attempt: &Attempt) -> Option<String> {
 
     let has_node_assert =
         source_of(patch, "assert").is_some_and(|it| it.trim_start_matches("node:").starts_with("assert"));
-    let mentions_expect = code.nodes.iter().any(|node| matches!(node, Node::Name { name, .. } if name == "expect"));
+    let mentions_expect = code.nodes().iter().any(|node| matches!(node, Node::Name { name, .. } if name == "expect"));
     if has_node_assert && (!mentions_expect || checks.iter().any(|&check| patch.text(check).starts_with("assert"))) {
         with_assert(patch, attempt, &action, checks)
     } else if mentions_expect || source_of(patch, "expect").is_some() {

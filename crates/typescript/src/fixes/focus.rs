@@ -59,7 +59,7 @@ fn rename(patch: &mut Patch, name: NodeId, focused: &str) -> Option<String> {
         let item = found.get(2)?;
         let after = found.get(3)?;
         let is_still_used =
-            code.nodes.iter().filter(|node| matches!(node, Node::Name { name, .. } if name == focused)).count() > 1;
+            code.nodes().iter().filter(|node| matches!(node, Node::Name { name, .. } if name == focused)).count() > 1;
         match (is_still_used, source_of(patch, plain).is_some(), found.get(1)) {
             (true, true, _) => {}
             (true, false, _) => patch.insert(item.end() as u32, format!(", {plain}")),

@@ -175,5 +175,5 @@ fn has_generated_header(tree: &Tree) -> bool {
 
 /// Whether a file is minified: its lines are long and dense with code, unlike a line with one long string.
 fn is_minified(text: &str, code: &FileIr) -> bool {
-    text.len() > 2000 && text.len() / text.lines().count().max(1) > 400 && code.nodes.len() > text.len() / 30
+    text.len() > 2000 && text.len() / text.lines().count().max(1) > 400 && code.nodes().len() > text.len() / 30
 }

@@ -246,7 +246,7 @@ fn no_identifier_of_broken_code_is_lost() {
         ["function f() { g(1 lost 2) }", "class A { m() {} ) lost( }", "describe('a', () => { it('b', () => { lost("]
     {
         let code = file(text).facts.code;
-        let is_kept = code.nodes.iter().any(|node| match node {
+        let is_kept = code.nodes().iter().any(|node| match node {
             Node::Unparsed(names) => names.contains(&sym("lost")),
             _ => node.last_name() == Some(sym("lost")) || code.functions.iter().any(|function| function.name == "lost"),
         });

@@ -193,7 +193,7 @@ fn declares_tests(code: &FileIr) -> bool {
 
 fn loads_runner(code: &FileIr) -> bool {
     let imported = code.imports.iter().filter(|import| !import.type_only).map(|import| import.from);
-    let required = code.nodes.iter().filter_map(|node| match *node {
+    let required = code.nodes().iter().filter_map(|node| match *node {
         Node::Load { specifier, deferred: false } => Some(specifier),
         _ => None,
     });

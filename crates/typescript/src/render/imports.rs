@@ -56,7 +56,7 @@ impl<'a> Imports<'a> {
             declared.extend(code.globals.iter().map(|global| global.0));
             declared.extend(existing.iter().filter_map(local_name));
             free.extend(
-                code.nodes
+                code.nodes()
                     .iter()
                     .filter_map(|node| if let Node::Name { name, binding: None } = node { Some(*name) } else { None }),
             );

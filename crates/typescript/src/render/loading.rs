@@ -51,5 +51,5 @@ fn has_plain_jest(files: &dyn Files, source: &Path) -> bool {
 /// Whether an import stays in the compiled code. The compiler drops one whose name only types use.
 fn is_loaded(file: &SourceFile, kind: ImportKind) -> bool {
     let ImportKind::Name { local, .. } = kind else { return true };
-    file.facts.code.nodes.iter().any(|node| matches!(node, Node::Name { .. }) && node.last_name() == Some(local))
+    file.facts.code.nodes().iter().any(|node| matches!(node, Node::Name { .. }) && node.last_name() == Some(local))
 }

@@ -26,7 +26,7 @@ struct Suite<'f> {
 
 /// The title and the other arguments of each plain call of one of these functions.
 fn declarations<'c>(code: &'c FileIr, functions: &'c [&str]) -> impl Iterator<Item = (NodeId, &'c [NodeId])> {
-    code.nodes.iter().filter_map(move |node| {
+    code.nodes().iter().filter_map(move |node| {
         let Node::Call { callee, args } = node else { return None };
         let is_wanted = matches!(code[*callee], Node::Name { name, .. } if functions.contains(&name.as_str()));
         args.split_first().filter(|_| is_wanted).map(|(title, rest)| (*title, rest))

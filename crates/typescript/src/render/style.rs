@@ -340,7 +340,7 @@ fn has_trailing_commas(text: &str, closers: &[&str]) -> Option<bool> {
 
 /// Whether a file's code uses the plain name `function` anywhere, whether or not it calls it.
 pub fn calls(file: &SourceFile, function: &str) -> bool {
-    file.facts.code.nodes.iter().any(|node| matches!(node, Node::Name { name, .. } if name == function))
+    file.facts.code.nodes().iter().any(|node| matches!(node, Node::Name { name, .. } if name == function))
 }
 
 /// Whether a blank line precedes the first relative import, or `None` unless it follows the import of a package.

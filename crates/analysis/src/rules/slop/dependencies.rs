@@ -137,7 +137,7 @@ impl Search<'_, '_> {
 
     fn require_test_code(&self, file: FileId) -> Searched {
         let program = self.context.resolver.program;
-        let stem = |file: FileId| program.source(file).path.file_name()?.to_str()?.split('.').next();
+        let stem = |file: FileId| program.path(file).file_name()?.to_str()?.split('.').next();
         // A helper that the test file is named after is the subject of its tests.
         let is_subject = file != self.context.file
             && stem(file).zip(stem(self.context.file)).is_some_and(|(helper, own)| own.contains(helper));
@@ -287,8 +287,7 @@ impl Search<'_, '_> {
     fn has_set_up_files(&self) -> bool {
         let program = self.context.resolver.program;
         let settings = test_model::testing(self.context.resolver, self.context.file).set_up_settings;
-        let manifests =
-            lacuna_language::profile::manifests_above(program.layout(), &program.source(self.context.file).path);
+        let manifests = lacuna_language::profile::manifests_above(program.layout(), program.path(self.context.file));
         manifests.iter().any(|(_, text)| settings.iter().any(|setting| text.contains(setting)))
     }
 

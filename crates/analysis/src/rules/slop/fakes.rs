@@ -52,7 +52,7 @@ fn returned_field(context: &Context, method: FuncKey) -> Option<Sym> {
 
 fn is_test_double(context: &Context, file: FileId) -> bool {
     let program = context.resolver.program;
-    let is_generated_mock = || program.source(file).path.to_string_lossy().to_lowercase().contains("mock");
+    let is_generated_mock = || program.path(file).to_string_lossy().to_lowercase().contains("mock");
     program.role(file).is_test_code() || (program.role(file) == Role::Background && is_generated_mock())
 }
 

@@ -75,7 +75,7 @@ fn runs_after_test(context: &Context, assertion: NodeId) -> bool {
             .is_some_and(|(_, method)| promises.continuations.contains(&method.as_str()))
     };
     let mut from_outside = callbacks.collect_vec().into_iter().rev().take_while_inclusive(is_continuation);
-    from_outside.any(is_abandoned) && !waits_otherwise(context, test) && !code.nodes.iter().any(is_queued)
+    from_outside.any(is_abandoned) && !waits_otherwise(context, test) && !code.nodes().iter().any(is_queued)
 }
 
 /// Whether a test waits for a callback without holding its promise: the runner queues the chain, the test awaits the

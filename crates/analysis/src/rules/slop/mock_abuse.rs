@@ -132,7 +132,7 @@ impl MockCheck<'_, '_> {
     fn is_mocked_subject(&self, call: NodeId) -> bool {
         let context = self.context;
         let program = self.context.resolver.program;
-        let stem = |file: FileId| program.source(file).path.file_name()?.to_str()?.split('.').next();
+        let stem = |file: FileId| program.path(file).file_name()?.to_str()?.split('.').next();
         context.production_callee(call).is_some_and(|function| {
             stem(function.file) == stem(context.file)
                 && stem(function.file) != Some("index")

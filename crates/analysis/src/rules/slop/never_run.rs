@@ -68,15 +68,14 @@ fn runner_annotation(context: &Context, test: &TestCase) -> Sym {
 fn why_passed_over(context: &Context, class: TypeKey, annotation: Sym) -> Option<String> {
     let program = context.resolver.program;
     let declaration = &context.resolver[class];
-    let test_class =
-        TestClass { path: &program.source(class.file).path, name: &declaration.name, annotation: &annotation };
+    let test_class = TestClass { path: program.path(class.file), name: &declaration.name, annotation: &annotation };
     let reason = (test_model::testing(context.resolver, context.file).passed_over)(program.layout(), &test_class)?;
     // A class that other code names may be run through that code: a subclass, a suite, or Go's `suite.Run`.
     let is_its_name = |ty: &TypeRef| ty.last_name() == Some(declaration.name);
     let names_it = |file: FileId| {
         let code = program.code(file);
         let is_receiver = |var: VarId| code.functions.iter().any(|function| function.receiver == Some(var));
-        code.nodes.iter().any(|node| match node {
+        code.nodes().iter().any(|node| match node {
             Node::Type(ty) => is_its_name(ty),
             other => other.last_name() == Some(declaration.name),
         }) || code.types.iter().flat_map(|ty| &ty.supertypes).any(is_its_name)
@@ -116,7 +115,7 @@ fn is_undiscovered_test(context: &Context, function: FuncId) -> bool {
         program.source(file).text.contains(name.as_str())
             && program
                 .code(file)
-                .nodes
+                .nodes()
                 .iter()
                 .any(|node| node.last_name() == Some(name) || node.as_text() == Some(&name))
     };

@@ -37,7 +37,7 @@ fn has_production_code(context: &Context) -> bool {
     let is_beside = |file: FileId| {
         program.role(file) == Role::Production
             && program.platform(file) == program.platform(context.file)
-            && program.source(file).path.starts_with(root)
+            && program.path(file).starts_with(root)
     };
     program.file_ids().any(is_beside)
 }

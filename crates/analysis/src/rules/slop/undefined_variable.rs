@@ -66,7 +66,7 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
     };
     if semantics.modules.open_globals {
         // A test may check whether a global exists, or expect the error for a missing one.
-        let is_probed = code.nodes.iter().any(|other| match *other {
+        let is_probed = code.nodes().iter().any(|other| match *other {
             Node::Unary { op: UnaryOp::TypeOf, operand } => code[operand].last_name() == Some(name),
             _ => false,
         });
@@ -109,7 +109,7 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
         import.kind == ImportKind::Whole { local: None }
             && resolver
                 .local_name(context.file, import)
-                .is_none_or(|local| !code.nodes.iter().any(|other| other.last_name() == Some(local)))
+                .is_none_or(|local| !code.nodes().iter().any(|other| other.last_name() == Some(local)))
     };
     is_label || (is_qualifier && code.imports.iter().any(is_misnamed))
 }
@@ -181,7 +181,7 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
             |start: &&str| source.text.split_once(start).is_some_and(|(_, block)| block.contains(name.as_str()));
         source.text.contains(name.as_str())
             && ((is_script && code.globals.iter().any(|global| global.0 == name))
-                || code.nodes.iter().any(is_member_of_global)
+                || code.nodes().iter().any(is_member_of_global)
                 || source.text.lines().any(is_declared_so)
                 || testing.undeclared_globals.declaration_blocks.iter().any(is_in_block))
     };
@@ -199,7 +199,7 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
     // A dependency may declare a global that is named after it, as `jest-fetch-mock` declares `fetchMock`.
     let package_end = name.to_kebab_case() + "\"";
     let package_end = if package_end.contains('-') { package_end } else { format!("\"{package_end}") };
-    let path = &program.source(context.file).path;
+    let path = program.path(context.file);
     let mut manifests = program
         .layout()
         .manifests

@@ -42,7 +42,7 @@ impl Package {
         let clause = format!("package {name}");
         let texts =
             texts.filter(|text| text.lines().any(|line| line.trim_end() == clause) && !text.contains("//go:build"));
-        let nodes = sources.iter().flat_map(|file| &file.facts.code.nodes);
+        let nodes = sources.iter().flat_map(|file| file.facts.code.nodes());
         let members = nodes.filter_map(|node| if let Node::Member { name, .. } = node { Some(*name) } else { None });
         let stubs = plans.iter().filter_map(|placed| placed.plan.scenario()).flat_map(|scenario| scenario.stubs());
         let used_members = members.chain(stubs.map(|(call, _)| call.method)).collect();

@@ -104,7 +104,7 @@ fn no_unfinished_text_makes_it_fail() {
 #[test]
 fn a_string_may_end_in_an_escaped_dollar_sign() {
     let file = lower("A.kt", r#"val a = listOf("^a+\$", "${b} c\$", "$b d\$")"#);
-    let texts: Vec<_> = file.nodes.iter().filter_map(|node| node.as_text()).filter(|it| !it.is_empty()).collect();
+    let texts: Vec<_> = file.nodes().iter().filter_map(|node| node.as_text()).filter(|it| !it.is_empty()).collect();
     assert_eq!(texts, ["^a+$", " c$", " d$"]);
 }
 

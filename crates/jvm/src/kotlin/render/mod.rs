@@ -92,7 +92,7 @@ impl TestWriter for Writer {
         let end = end.ok_or_else(|| format!("{class}.kt has no class {class} to add to"))?;
 
         let code = existing.iter().map(|file| &file.facts.code);
-        let titles = code.clone().flat_map(|code| &code.nodes).filter_map(|node| node.as_text());
+        let titles = code.clone().flat_map(|code| code.nodes()).filter_map(|node| node.as_text());
         let names = Names::of(code.flat_map(|code| &code.functions).map(|it| it.name.as_str()).chain(titles));
         let mock_library = MockLibrary::of(&files.profile(source), existing);
         let terms = TermRenderer { files, source, imports, set_up: Default::default(), mock_library };

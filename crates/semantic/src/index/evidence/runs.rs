@@ -103,7 +103,7 @@ impl<'p> Scopes<'_, 'p> {
     }
 
     fn folder_of(&self, file: FileId) -> Scope<'p> {
-        Scope::Folder(self.resolver.program.source(file).path.parent())
+        Scope::Folder(self.resolver.program.path(file).parent())
     }
 
     fn hooks_of(&self, scope: Scope<'p>) -> impl Iterator<Item = FuncKey> {

@@ -18,7 +18,7 @@ impl Impact<'_> {
         let ambient = program.file_ids().filter(|&file| self.is_loaded_by_runner(file)).collect_vec();
         let mut entries = Vec::new();
         for file in program.file_ids() {
-            let is_near = |&&other: &&FileId| program.source(file).path.starts_with(program.module_root(other));
+            let is_near = |&&other: &&FileId| program.path(file).starts_with(program.module_root(other));
             let ambient = || ambient.iter().filter(is_near).flat_map(|&other| self.functions(other));
             let tests = if program.role(file) == Role::Test { self.outermost_tests(file) } else { Vec::new() };
             for &id in &tests {
@@ -133,7 +133,7 @@ impl Impact<'_> {
     /// Whether a file is a set-up file that no test imports: its name says so, or a configuration refers to it.
     fn is_loaded_by_runner(&self, file: FileId) -> bool {
         let program = self.program;
-        let path = &program.source(file).path;
+        let path = program.path(file);
         if program.package_of(file).is_some() || !self.index.suite(file).tests.is_empty() {
             return false;
         }

@@ -148,7 +148,7 @@ fn users(program: &Program, index: &Index) -> Vec<Vec<FileId>> {
         all.filter(|&used| used != file).unique().collect_vec()
     };
     let used: Vec<_> = program.file_ids().collect_vec().into_par_iter().map(used_by).collect();
-    let mut users = vec![Vec::new(); used.len()];
+    let mut users = vec![Vec::new(); program.capacity()];
     for (user, used) in program.file_ids().zip(used) {
         used.into_iter().for_each(|file| users[file.index()].push(user));
     }

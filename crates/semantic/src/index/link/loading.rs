@@ -13,11 +13,13 @@ impl Linker<'_, '_> {
         // Outside the JVM, top-level code runs for a whole package at once. Each file loads the first file, which loads
         // the rest, so a package of n files needs only 2n edges.
         if !self.resolver.semantics(self.file).dotted_packages {
-            let files =
-                program.package_of(self.file).and_then(|name| program.package(name)).map(|package| &package.files);
-            if let Some([first, rest @ ..]) = files.map(Vec::as_slice) {
-                let others = if *first == self.file { rest } else { std::slice::from_ref(first) };
-                others.iter().for_each(|&other| self.add(loaded, Vertex::loaded(other)));
+            match program.package_of(self.file).and_then(|name| Some((name, program.first_file(name)?))) {
+                Some((name, first)) if first == self.file => {
+                    let others = program.package(name).into_iter().flat_map(|package| &package.files[1..]);
+                    others.for_each(|&other| self.add(loaded, Vertex::loaded(other)));
+                }
+                Some((_, first)) => self.add(loaded, Vertex::loaded(first)),
+                None => {}
             }
             let imported = self.code.imports.iter().filter(|import| !import.type_only).map(|import| import.from);
             let passed_on = self.code.exports.iter().filter_map(|export| match *export {
@@ -41,7 +43,7 @@ impl Linker<'_, '_> {
                 self.add(loaded, self.function(id));
             }
         }
-        for name in (self.runtime.implied_calls)(&program.source(self.file).path) {
+        for name in (self.runtime.implied_calls)(program.path(self.file)) {
             self.add(loaded, Vertex::Mention(self.language, sym(name)));
         }
         self.link_exports();
@@ -50,9 +52,7 @@ impl Linker<'_, '_> {
     pub(super) fn load(&mut self, from: Vertex, specifier: Sym) {
         let file = match self.resolver.module(self.file, specifier) {
             Some(Symbol::Module(file)) => Some(file),
-            Some(Symbol::Package(name)) => {
-                self.resolver.program.package(name).and_then(|package| package.files.first().copied())
-            }
+            Some(Symbol::Package(name)) => self.resolver.program.first_file(name),
             _ => None,
         };
         if let Some(file) = file {

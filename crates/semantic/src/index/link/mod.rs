@@ -53,7 +53,8 @@ struct Linker<'a, 'p> {
 }
 
 pub fn link(program: &Program, file: FileId) -> FileLinks {
-    let resolver = Resolver::noting_reads(program, file);
+    let program = &program.recording(file);
+    let resolver = Resolver::new(program);
     let suite =
         if program.role(file).is_test_code() { test_model::discover(&resolver, file) } else { Default::default() };
     let mut linker = Linker {
@@ -112,7 +113,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
         failing,
         constructs,
         has_failed: false,
-        reads: resolver.into_reads(),
+        reads: program.reads(),
     }
 }
 

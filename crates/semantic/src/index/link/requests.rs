@@ -31,7 +31,7 @@ impl Linker<'_, '_> {
         };
         if self.web_links.requests.is_empty()
             && !self.detached.is_empty()
-            && (self.code.nodes.iter().any(serves) || self.code.vars.iter().any(has_typed_server))
+            && (self.code.nodes().iter().any(serves) || self.code.vars.iter().any(has_typed_server))
         {
             self.send(Vertex::loaded(self.file), UNKNOWN);
         }

@@ -16,7 +16,7 @@ impl Linker<'_, '_> {
         if self.is_test_code() {
             self.code.node_ids().for_each(|node| self.link_browser_command(browser, node));
         } else if program.role(self.file) == lacuna_ir::Role::Production {
-            self.web_links.front_end = program.project(self.file).front_end(&program.source(self.file).path);
+            self.web_links.front_end = program.project(self.file).front_end(program.path(self.file));
             for node in self.code.node_ids().filter(|_| self.web_links.front_end.is_some()).collect::<Vec<_>>() {
                 self.linked_url(browser, node).into_iter().for_each(|(url, cause)| self.visit(node, url, cause));
             }

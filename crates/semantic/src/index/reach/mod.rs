@@ -7,13 +7,15 @@
 mod repair;
 mod search;
 
+use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use lacuna_ir::{Sym, TypeKey};
 pub use repair::GraphChanges;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use search::Search;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::graph::{Cut, Vertex};
 use super::shared_map::SharedMap;
@@ -81,6 +83,18 @@ impl Reach {
     /// The vertices from which some world steps to this one.
     pub fn predecessors(&self, vertex: Vertex) -> &[Vertex] {
         self.vertices.get(vertex).map_or(&[], |reached| &reached.predecessors)
+    }
+
+    /// Sorts the reached vertices into groups, and hashes each group's vertices with their predecessors.
+    pub fn hashes_by<Group: Eq + Hash>(&self, group_of: impl Fn(Vertex) -> Group) -> FxHashMap<Group, u64> {
+        let mut hashes = FxHashMap::default();
+        for (&vertex, reached) in self.vertices.iter() {
+            let hash = FxBuildHasher.hash_one((vertex, &reached.predecessors));
+            // The sum does not depend on the order. Its terms are mixed first, since sums of Fx hashes cancel out easily.
+            let sum: &mut u64 = hashes.entry(group_of(vertex)).or_default();
+            *sum = sum.wrapping_add(xxh3_64(&hash.to_le_bytes()));
+        }
+        hashes
     }
 
     pub fn name_users(&self, name: Sym) -> &[Vertex] {

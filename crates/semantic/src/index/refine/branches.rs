@@ -130,7 +130,7 @@ impl Constants<'_> {
             && !declaration.modifiers.contains(Modifiers::VARIADIC)
             && resolver.code(param.file).assignments(param.id).next().is_none();
         if !is_plain
-            || self.index.reach.predecessors(Vertex::Function(function)).len() > MAX_CALLERS
+            || self.index.predecessors(Vertex::Function(function)).len() > MAX_CALLERS
             || self.index.suite(function.file).test(function.id).is_some()
         {
             return None;

@@ -69,7 +69,7 @@ impl<'a> RefinedReach<'a> {
             if let Some(root) = self.as_root(to) {
                 obstacle = Some(Obstacle::OtherObject(needed.filter(|&ty| !self.may_have(root, ty))?));
             }
-            let callers = self.index.reach.predecessors(to);
+            let callers = self.index.predecessors(to);
             if seen.len() + callers.len() > MAX_SEARCHED {
                 return None;
             }
@@ -87,14 +87,14 @@ impl<'a> RefinedReach<'a> {
 
     fn as_root(&self, vertex: Vertex) -> Option<FuncKey> {
         let Vertex::Function(function) = vertex else { return None };
-        let roots = &self.index.links[function.file.index()].roots;
+        let roots = &self.index.links_of(function.file).roots;
         roots.binary_search_by_key(&function.id, |root| root.function).is_ok().then_some(function)
     }
 
     /// A call that leads from one vertex to the next, if all such calls are in branches that never run.
     fn dead_call(&self, from: Vertex, to: Vertex) -> Option<NodeKey> {
         let Vertex::Function(caller) = from else { return None };
-        let edges = self.index.links[caller.file.index()].edges_between(from, to);
+        let edges = self.index.links_of(caller.file).edges_between(from, to);
         let is_dead = |&call: &NodeKey| {
             *self
                 .dead_calls

@@ -43,11 +43,11 @@ impl RefinedReach<'_> {
     }
 
     fn find_makers(&self, ty: TypeKey) -> Makers {
-        let mut pending: Vec<_> = self.index.directory.subtypes.list(ty).iter().map(|&it| Vertex::Made(it)).collect();
+        let mut pending: Vec<_> = self.index.subtypes(ty).iter().map(|&it| Vertex::Made(it)).collect();
         let mut seen: FxHashSet<_> = pending.iter().copied().collect();
         let mut roots = Vec::new();
         while let Some(to) = pending.pop() {
-            let callers = self.index.reach.predecessors(to);
+            let callers = self.index.predecessors(to);
             let lives_on = match to {
                 Vertex::Built(_) | Vertex::Used(_) | Vertex::Value(_) => true,
                 Vertex::Function(function) => function.id == FuncId::TOP_LEVEL && self.as_root(to).is_none(),
@@ -95,10 +95,12 @@ impl RefinedReach<'_> {
         let shares_package =
             program.package_of(root.file).is_some() && !self.resolver.semantics(root.file).dotted_packages;
         let is_test_elsewhere = |ty: &TypeKey| ty.file != root.file && program.role(ty.file).is_test_code();
-        let links = &self.index.links[root.file.index()];
-        let has_relatives = program.code(root.file).type_ids().zip(&links.types).any(|(ty, own)| {
-            own.ancestors.iter().chain(self.index.directory.subtypes.list(root.to(ty))).any(is_test_elsewhere)
-        });
+        let links = self.index.links_of(root.file);
+        let has_relatives = program
+            .code(root.file)
+            .type_ids()
+            .zip(&links.types)
+            .any(|(ty, own)| own.ancestors.iter().chain(self.index.subtypes(root.to(ty))).any(is_test_elsewhere));
         let is_method = self.resolver.owner(root).is_some();
         program.role(root.file) != Role::Test
             || links.suite.tests.is_empty()

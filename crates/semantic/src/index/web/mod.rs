@@ -6,16 +6,17 @@ mod path;
 mod table;
 
 pub use endpoints::{Declared, Endpoint};
-use lacuna_ir::{NodeKey, VarKey};
+use lacuna_ir::{NodeKey, Sym, VarKey};
 use lacuna_language::web::FrontEnd;
 pub use pages::PageTable;
 pub use path::{HOLE, UrlPath};
+use serde::{Deserialize, Deserializer, Serialize};
 pub use table::RouteTable;
 
 use super::graph::Vertex;
 
 /// One file's routes and requests.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WebLinks {
     pub routes: Vec<Route>,
     pub mounts: Vec<Mount>,
@@ -25,7 +26,7 @@ pub struct WebLinks {
 }
 
 /// A URL that a browser may open.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Visit {
     /// `None` if it could not be evaluated.
     pub path: Option<UrlPath>,
@@ -33,7 +34,7 @@ pub struct Visit {
 }
 
 /// What takes a browser to a URL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Cause {
     Test,
     /// A link in a page, which takes a click.
@@ -41,7 +42,7 @@ pub enum Cause {
     Redirect,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Router {
     /// The whole application, to which annotated routes belong.
     Root,
@@ -53,16 +54,17 @@ pub enum Router {
 }
 
 /// A router, and a prefix within it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub router: Router,
     pub path: UrlPath,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Route {
     /// The HTTP method, or `None` if the route accepts all.
-    pub method: Option<&'static str>,
+    #[serde(deserialize_with = "interned")]
+    pub method: Option<HttpMethod>,
     pub place: Place,
     pub handler: Vertex,
     /// The vertex that must be reached for the route to exist, such as the function that registers it. `None` means
@@ -71,15 +73,23 @@ pub struct Route {
 }
 
 /// The routes of `router` are served at `place`.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mount {
     pub router: Router,
     pub place: Place,
 }
 
 /// A request that a test sends. A part that could not be evaluated is `None`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
-    pub method: Option<&'static str>,
+    #[serde(deserialize_with = "interned")]
+    pub method: Option<HttpMethod>,
     pub path: Option<UrlPath>,
+}
+
+/// The name of an HTTP method in upper case. The alias keeps serde from borrowing the string from its input.
+type HttpMethod = &'static str;
+
+fn interned<'de, D: Deserializer<'de>>(input: D) -> Result<Option<HttpMethod>, D::Error> {
+    Ok(Option::<Sym>::deserialize(input)?.map(|name| name.as_str()))
 }

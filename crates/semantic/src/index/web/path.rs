@@ -1,9 +1,11 @@
 //! URL paths with unknown parts, and the matching of a request's path against a route's.
 
+use serde::{Deserialize, Serialize};
+
 /// The character that stands in a string for a part that could not be evaluated.
 pub const HOLE: char = '\0';
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Segment {
     Text(String),
     /// Any one segment.
@@ -13,7 +15,7 @@ pub enum Segment {
 }
 
 /// The segments of a path and, for a route, the pattern as it is written.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UrlPath(pub Vec<Segment>, String);
 
 impl UrlPath {
