@@ -10,11 +10,14 @@ use crate::process::{Cost, Lacuna};
 type Files = Vec<(String, String)>;
 type Make = fn(usize) -> Files;
 
-const SHAPES: [(&str, usize, Make); 6] = [
+const SHAPES: [(&str, usize, Make); 9] = [
     ("files", 300, modules),
     ("overloads of one name", 300, overloads),
     ("tests in one Java file", 500, java_tests),
     ("Java tests that each mock", 500, mocking_tests),
+    ("Java tests that change a static", 500, static_tests),
+    ("Java tests that each have a helper", 500, helper_tests),
+    ("suites that each have a hook", 500, hooked_suites),
     ("tests in one TypeScript file", 500, typescript_tests),
     ("tests in one Go file", 500, go_tests),
 ];
@@ -26,7 +29,7 @@ pub fn run(lacuna: Lacuna) -> Result<()> {
         let time = large.seconds / small.seconds;
         let memory = large.megabytes / small.megabytes;
         let what = format!("{size} to {} {what}", size * 10);
-        println!("{what:<42} {time:>5.1} × the time ({:.2} s)  {memory:>4.1} × the memory", large.seconds);
+        println!("{what:<48} {time:>5.1} × the time ({:.2} s)  {memory:>4.1} × the memory", large.seconds);
     }
     Ok(())
 }
@@ -83,6 +86,33 @@ fn mocking_tests(count: usize) -> Files {
         format!("@Test void charges{n}() {{ {stub} assertEquals({n}, shop.fee({n})); }}")
     };
     java("int fee(int weight) { return weight; }", &format!("Shop shop;\n{}", (0..count).map(test).join("\n")))
+}
+
+fn static_tests(count: usize) -> Files {
+    let test = |n| format!("@Test void charges{n}() {{ count++; assertEquals({n}, new Shop().fee(count)); }}");
+    java(
+        "int fee(int weight) { return weight * 2; }",
+        &format!("static int count;\n{}", (0..count).map(test).join("\n")),
+    )
+}
+
+fn helper_tests(count: usize) -> Files {
+    let test = |n| {
+        let helper = format!("void check{n}(int fee) {{ assertEquals({n}, fee); }}");
+        format!("@Test void charges{n}() {{ check{n}(new Shop().fee({n})); }}\n{helper}")
+    };
+    java("int fee(int weight) { return weight * 2; }", &(0..count).map(test).join("\n"))
+}
+
+fn hooked_suites(count: usize) -> Files {
+    let suite = |n| {
+        let test = format!("it('charges {n}', () => {{ expect(fee(weight)).toBe({n}); }});");
+        format!("describe('{n}', () => {{ let weight; beforeEach(() => {{ weight = {n}; }}); {test} }});")
+    };
+    vec![
+        ("shop.ts".into(), "export const fee = (weight: number) => weight * 2;".into()),
+        ("shop.test.ts".into(), format!("import {{ fee }} from './shop';\n{}", (0..count).map(suite).join("\n"))),
+    ]
 }
 
 fn java(members: &str, tests: &str) -> Files {

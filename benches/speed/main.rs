@@ -8,7 +8,8 @@ mod growth;
 mod process;
 mod typing;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -46,6 +47,9 @@ fn main() -> Result<()> {
     if arguments.floor {
         return floor::run(&folder);
     }
+    let copy = tempfile::Builder::new().prefix("workspace").tempdir()?;
+    copy_workspace(&folder, copy.path())?;
+    let folder = dunce::canonicalize(copy.path())?;
     let cache = tempfile::tempdir()?;
     let lacuna = process::Lacuna { cache: cache.path() };
     let files = floor::Source::all(&folder)?;
@@ -59,6 +63,22 @@ fn main() -> Result<()> {
             Part::Growth => growth::run(lacuna)?,
         }
         println!();
+    }
+    Ok(())
+}
+
+/// Copies the files that git does not ignore, since some measurements change them.
+fn copy_workspace(from: &Path, to: &Path) -> Result<()> {
+    let mut walk = ignore::WalkBuilder::new(from);
+    walk.require_git(false).parents(false).hidden(false);
+    for entry in walk.filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules").build() {
+        let path = entry?.into_path();
+        let target = to.join(path.strip_prefix(from)?);
+        if path.is_dir() {
+            fs::create_dir_all(target)?;
+        } else if path.is_file() {
+            fs::write(target, fs::read(path)?)?;
+        }
     }
     Ok(())
 }

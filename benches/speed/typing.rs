@@ -30,7 +30,10 @@ fn regex(pattern: &str) -> Regex {
 
 pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
     println!("Medians and 95th percentiles, as multiples of one full parse of the file.");
-    println!("{:<64} lines  parse    statement     renaming      listing     a method      a class", "file");
+    println!(
+        "{:<64} lines  parse    statement     renaming       moving      listing     a method      a class",
+        "file"
+    );
     let mut client = Client::start(lacuna, folder)?;
     for file in subjects(files.iter()) {
         let parse = file.parse_time()?;
@@ -41,11 +44,12 @@ pub fn run(lacuna: Lacuna, folder: &Path, files: &[Source]) -> Result<()> {
         let mut document = Document::open(&mut client, &file.path)?;
         let statements = ratio(document.type_statements()?);
         let renaming = ratio(document.rename()?);
+        let moving = ratio(document.move_a_copy(&file.path)?);
         let [listing, method, class] = document.ask_for_actions()?.map(ratio);
         let name = file.path.strip_prefix(folder)?.display().to_string();
         let parse = format!("{parse:.0?}");
         println!(
-            "{name:<64} {:>5} {parse:>6} {statements:>12} {renaming:>12} {listing:>12} {method:>12} {class:>12}",
+            "{name:<64} {:>5} {parse:>6} {statements:>12} {renaming:>12} {moving:>12} {listing:>12} {method:>12} {class:>12}",
             file.lines
         );
         document.close()?;
@@ -109,7 +113,7 @@ fn percentile(times: &[Duration], rank: usize) -> Option<Duration> {
     times.iter().copied().sorted().nth((times.len() * rank).div_ceil(100).checked_sub(1)?)
 }
 
-struct Document<'a> {
+pub struct Document<'a> {
     client: &'a mut Client,
     uri: Url,
     text: String,
@@ -117,7 +121,7 @@ struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    fn open(client: &'a mut Client, path: &Path) -> Result<Self> {
+    pub fn open(client: &'a mut Client, path: &Path) -> Result<Self> {
         let mut document = Document { client, uri: uri(path)?, text: fs::read_to_string(path)?, version: 0 };
         let item = json!({ "uri": document.uri, "languageId": "", "version": 0, "text": document.text });
         document.client.notify("textDocument/didOpen", json!({ "textDocument": item }))?;
@@ -164,6 +168,38 @@ impl<'a> Document<'a> {
             times.push(self.edit((line, end), (line, end + 3), "")?);
         }
         Ok(times)
+    }
+
+    /// Puts a copy of the file beside it, moves that, and deletes it. Each time is until the server has caught up.
+    fn move_a_copy(&mut self, path: &Path) -> Result<Vec<Duration>> {
+        let beside =
+            |start: &str| path.with_file_name(format!("{start}{}", path.file_name().unwrap_or_default().display()));
+        let (first, second) = (beside("A"), beside("Z"));
+        let mut times = Vec::new();
+        for _ in 0..3 {
+            fs::copy(path, &first)?;
+            times.push(self.tell_of(&[&first])?);
+            fs::rename(&first, &second)?;
+            times.push(self.tell_of(&[&first, &second])?);
+            fs::remove_file(&second)?;
+            times.push(self.tell_of(&[&second])?);
+        }
+        Ok(times)
+    }
+
+    /// Makes the server read files again, and waits until this document's findings take them into account. Closing a
+    /// document does that in order, whereas the watcher's events are handled in the background.
+    fn tell_of(&mut self, paths: &[&Path]) -> Result<Duration> {
+        // An earlier change may still be on its way through the loader.
+        std::thread::sleep(Duration::from_millis(400));
+        let start = Instant::now();
+        for path in paths {
+            let item = json!({ "uri": uri(path)?, "languageId": "", "version": 0, "text": "" });
+            self.client.notify("textDocument/didOpen", json!({ "textDocument": item }))?;
+            self.client.notify("textDocument/didClose", json!({ "textDocument": { "uri": item["uri"] } }))?;
+        }
+        self.edit((0, 0), (0, 0), "")?;
+        Ok(start.elapsed())
     }
 
     /// The times to list the actions at a place, to resolve each that writes tests for a method, and each that does so

@@ -21,22 +21,26 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out, .. }: 
             Err(reason) => _ = generated.declined.insert(position, reason),
         }
     }
+    let mut edits_by_folder: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (path, (positions, mut plans)) in by_file {
+        let edits = edits_by_folder.entry(path.parent().map(PathBuf::from)).or_default();
         let resolver = Resolver::new(program);
         let own = program.file_id(&path).map(|file| fixtures::of(&resolver, index, file)).unwrap_or_default();
         plans.iter_mut().for_each(|pending| fixtures::apply(&resolver, &own, &mut pending.plan));
         let placed: Vec<_> =
             plans.iter().map(|it| PlacedPlan { source: program.source(it.file), plan: &it.plan }).collect();
         let writer = program.language(plans[0].file).test_writer().map_err(String::from);
-        match writer.and_then(|writer| writer.write(program, &path, Work::Plans(&placed), &generated.edits)) {
+        match writer.and_then(|writer| writer.write(program, &path, Work::Plans(&placed), edits)) {
             Ok(Written { mut edit, declined }) => {
                 edit.iter_mut().flat_map(|edit| &mut edit.tests).for_each(|test| test.plan = positions[test.plan]);
-                generated.edits.extend(edit);
+                edits.extend(edit);
                 generated.declined.extend(declined.into_iter().map(|(plan, reason)| (positions[plan], reason)));
             }
             Err(reason) => generated.declined.extend(positions.iter().map(|&position| (position, reason.clone()))),
         }
     }
+    generated.edits = edits_by_folder.into_values().flatten().collect();
+    generated.edits.sort_by(|a, b| a.path.cmp(&b.path));
     for (position, pending) in pending.into_iter().enumerate() {
         match generated.declined.get(&position) {
             Some(reason) => generated.left_out.extend(pending.left_out(Obstacle::Unwritable.because(reason))),

@@ -1,9 +1,11 @@
 //! How a language's files are arranged into packages and modules.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use lacuna_ir::{FileIr, Role, Sym};
 
 use crate::data_schema::DataSchema;
@@ -17,6 +19,50 @@ pub struct Layout {
     pub manifests: BTreeMap<PathBuf, Arc<str>>,
     /// Source files, in all languages.
     pub sources: BTreeSet<PathBuf>,
+    /// Built from `sources` on first use.
+    pub tables: OnceLock<SourceTables>,
+}
+
+/// The source files by the parts of their paths, so that work on one file need not go through all others.
+#[derive(Clone, Debug)]
+pub struct SourceTables {
+    by_folder: HashMap<PathBuf, Vec<PathBuf>>,
+    by_stem: HashMap<OsString, Vec<PathBuf>>,
+    folders_by_name: HashMap<OsString, Vec<PathBuf>>,
+}
+
+impl Layout {
+    /// The source files in a folder and its sub-folders.
+    pub fn sources_below<'a>(&'a self, folder: &Path) -> impl Iterator<Item = &'a PathBuf> + Clone + use<'a> {
+        let folder = folder.to_owned();
+        self.sources.range(folder.clone()..).take_while(move |path| path.starts_with(&folder))
+    }
+
+    /// The source files directly in a folder.
+    pub fn sources_in(&self, folder: &Path) -> &[PathBuf] {
+        self.tables().by_folder.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    /// The source files that have this name without their extension.
+    pub fn sources_named(&self, stem: &str) -> &[PathBuf] {
+        self.tables().by_stem.get(OsStr::new(stem)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The folders of this name that hold source files.
+    pub fn folders_named(&self, name: &OsStr) -> &[PathBuf] {
+        self.tables().folders_by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn tables(&self) -> &SourceTables {
+        self.tables.get_or_init(|| {
+            let paths = || self.sources.iter().cloned();
+            let by_folder = paths().into_group_map_by(|path| path.parent().unwrap_or(path).to_owned());
+            let by_stem = paths().into_group_map_by(|path| path.file_stem().unwrap_or_default().to_owned());
+            let folders = by_folder.keys().cloned().sorted();
+            let folders_by_name = folders.into_group_map_by(|folder| folder.file_name().unwrap_or_default().to_owned());
+            SourceTables { by_folder, by_stem, folders_by_name }
+        })
+    }
 }
 
 /// One language's view of a [`Layout`]. A project never reads the disk. It is rebuilt when a manifest changes, or a

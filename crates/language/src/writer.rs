@@ -21,7 +21,7 @@ pub trait TestWriter: Sync {
     fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String>;
 
     /// Writes all the work that was placed in one test file. An error declines all of it, with the reason.
-    /// `earlier_edits` is what the same run has written to other files, which `files` does not show yet.
+    /// `earlier_edits` is what the same run has written to other files in the same folder, which `files` does not show yet.
     fn write(
         &self,
         files: &dyn Files,

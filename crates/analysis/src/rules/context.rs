@@ -11,11 +11,14 @@
 //! id with its file, and `context.file.at(id)` makes one.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
 use lacuna_ir::text::{Span, excerpt};
-use lacuna_ir::{FileId, FileIr, FuncId, FuncKey, FunctionKind, Node, NodeId, NodeKey, Parent, Role, Spans, Target};
+use lacuna_ir::{
+    FileId, FileIr, FuncId, FuncKey, FunctionKind, Key, Node, NodeId, NodeKey, Parent, Role, Spans, Target,
+};
 use lacuna_language::testing::{Hook, Mode};
 use lacuna_semantic::cases::{Coverage, Site};
 use lacuna_semantic::config::Settings;
@@ -23,7 +26,9 @@ use lacuna_semantic::coverage::MeasuredFile;
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Callee, Resolver, Ty};
-use lacuna_semantic::test_model::{self, Assertion, Assertions, ByTest, Stub, Stubs, Suite, TestCase, Variables};
+use lacuna_semantic::test_model::{
+    self, Assertion, Assertions, ByTest, Fixture, Stub, Stubs, Suite, TestCase, Variables,
+};
 
 /// Everything that a rule knows about the file being checked. All rules of a file share one context and its caches.
 pub struct Context<'a> {
@@ -56,6 +61,8 @@ pub struct Context<'a> {
     pub sites: OnceCell<Vec<Site>>,
     /// The cache behind [`Context::stubbings`].
     stubbings: OnceCell<ByTest<Stub>>,
+    /// The file's hooks, by the class or suite that they belong to.
+    hooks_by_scope: OnceCell<HashMap<Key<Parent>, Vec<&'a Fixture>>>,
 }
 
 /// One result of a rule. The rule's code and severity are added to it to make a finding.
@@ -98,6 +105,7 @@ impl<'a> Context<'a> {
             measured: MeasuredFile::of(resolver, index, file),
             sites: OnceCell::new(),
             stubbings: OnceCell::new(),
+            hooks_by_scope: OnceCell::new(),
         }
     }
 
@@ -260,18 +268,22 @@ impl<'a> Context<'a> {
         let own_class = self.resolver.owner(self.file.at(test.body));
         let classes = around.iter().filter_map(|scope| Some(self.file.at(scope.as_type()?))).chain(own_class);
         let classes: Vec<_> = classes.flat_map(|class| self.resolver.ancestors(class)).collect();
-        let applies = |function: &FuncKey| match self.resolver.owner(*function) {
-            Some(class) => classes.contains(&class),
-            None => function.file == self.file && around.contains(&self.code[function.id].parent),
-        };
-        let files = classes.iter().map(|class| class.file).chain([self.file]).unique();
-        let fixtures =
-            files.flat_map(|file| self.index.suite(file).fixtures.iter().map(move |fixture| (file, fixture)));
-        fixtures
-            .filter(|(_, fixture)| fixture.hook == hook)
-            .map(|(file, fixture)| file.at(fixture.function))
-            .filter(applies)
-            .collect()
+        let inherited = classes.iter().map(|class| class.file).unique().filter(|&file| file != self.file);
+        let inherited = inherited.flat_map(|file| self.index.suite(file).fixtures.iter().map(move |it| (file, it)));
+        let inherited = inherited.filter(|(_, fixture)| fixture.hook == hook).map(|(file, it)| file.at(it.function));
+        let applies = |function: &FuncKey| self.resolver.owner(*function).is_some_and(|class| classes.contains(&class));
+
+        let by_scope = self.hooks_by_scope.get_or_init(|| {
+            let scope = |fixture: &&Fixture| match self.resolver.owner(self.file.at(fixture.function)) {
+                Some(class) => class.to(Parent::Type(class.id)),
+                None => self.file.at(self.code[fixture.function].parent),
+            };
+            self.suite.fixtures.iter().into_group_map_by(scope)
+        });
+        let scopes = classes.iter().map(|class| class.to(Parent::Type(class.id)));
+        let scopes = scopes.chain(around.iter().map(|&scope| self.file.at(scope))).unique();
+        let own = scopes.filter_map(|scope| by_scope.get(&scope)).flatten().filter(|fixture| fixture.hook == hook);
+        own.map(|fixture| self.file.at(fixture.function)).sorted().chain(inherited.filter(applies)).collect()
     }
 
     /// All nodes in a function's body, including those in its lambdas.

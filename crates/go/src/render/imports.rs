@@ -7,7 +7,7 @@ use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{Home, ImportKind, SourceFile, Sym, sym};
 use lacuna_language::ImportTarget;
-use lacuna_language::render::{ImportStatement, Landmarks, Names, TestFile, folder_of, indented};
+use lacuna_language::render::{ImportStatement, Landmarks, Names, TestFile, indented};
 use lacuna_language::writer::Files;
 use rustc_hash::FxHashMap;
 
@@ -69,11 +69,11 @@ impl<'a> Imports<'a> {
             file.language == self.source.language && project.package(&file.path, &file.facts.code) == Some(key)
         };
         let root = project.module_root(&self.source.path);
-        let may_hold = |file: &&std::path::PathBuf| {
-            let folder = folder_of(file);
-            folder == root || folder.file_name() == Path::new(path.as_str()).file_name() || is_version(&path)
-        };
-        let sources = self.files.layout().sources.iter().filter(may_hold);
+        // A package's folder is named like the end of its path, or like the part before a version, or is a module's root.
+        let layout = self.files.layout();
+        let names = Path::new(path.as_str()).iter().rev().take(1 + usize::from(is_version(&path)));
+        let folders = names.flat_map(|name| layout.folders_named(name)).chain([&root]);
+        let sources = folders.flat_map(|folder| layout.sources_in(folder));
         sources.filter_map(|file| self.files.source(file)).map(|file| &**file).find(is_member)
     }
 

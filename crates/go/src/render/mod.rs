@@ -44,8 +44,8 @@ const PIN_COMMENT: &str = "Pins today's behavior.";
 pub struct Writer;
 
 /// The types and functions that this run has added to other files in the folder, which share one scope with this file.
-fn pending_names<'a>(earlier_edits: &'a [TestFileEdit], path: &'a Path) -> impl Iterator<Item = &'a str> {
-    let edits = earlier_edits.iter().filter(move |edit| edit.path.parent() == path.parent());
+fn pending_names(earlier_edits: &[TestFileEdit]) -> impl Iterator<Item = &str> {
+    let edits = earlier_edits.iter();
     let lines = edits.flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());
     lines.filter_map(|line| line.strip_prefix("type ").or(line.strip_prefix("func "))?.split([' ', '(', '[']).next())
 }
@@ -90,11 +90,11 @@ impl TestWriter for Writer {
         let siblings = placement::siblings(files, source);
         let members = siblings.iter().filter(|file| file.facts.code.package == Some(package));
         let globals = members.flat_map(|file| &file.facts.code.globals).map(|global| global.0.as_str());
-        let declared = Names::of(globals.chain(pending_names(earlier_edits, path)));
+        let declared = Names::of(globals.chain(pending_names(earlier_edits)));
         let own = files.project(source).package(&source.path, &source.facts.code);
         let own = own.filter(|_| source.facts.code.package == Some(package));
         let imports = Imports::new(files, source, existing, own, declared, &landmarks);
-        let shared = Package::read(&siblings, package, path, work.plans(), earlier_edits);
+        let shared = Package::read(&siblings, package, work.plans(), earlier_edits);
         let renderer = TestRenderer {
             terms: TermRenderer::new(imports, shared, style.has_any),
             style: &style,

@@ -86,9 +86,7 @@ pub fn new_package(files: &dyn Files, source: &SourceFile, plans: &[PlacedPlan])
 
 /// The Go files in the same folder as `source`.
 pub fn siblings<'f>(files: &'f dyn Files, source: &SourceFile) -> Vec<&'f SourceFile> {
-    let folder = folder_of(&source.path);
-    let below = files.layout().sources.range(folder.to_owned()..).take_while(|path| path.starts_with(folder));
-    let beside = below.filter(|path| folder_of(path) == folder).filter_map(|path| files.source(path));
+    let beside = files.layout().sources_in(folder_of(&source.path)).iter().filter_map(|path| files.source(path));
     beside.filter(|file| file.language == source.language).map(|file| &**file).collect()
 }
 

@@ -23,6 +23,7 @@ mod stored;
 mod successors;
 mod update;
 mod upstream;
+mod users;
 mod web;
 
 use std::sync::Arc;
@@ -53,6 +54,7 @@ pub struct Index {
     directory: Arc<Directory>,
     reach: Arc<Reach>,
     failing: Arc<failing::Known>,
+    users: Arc<users::Users>,
     recorder: Option<Arc<QueryRecorder>>,
 }
 
@@ -82,12 +84,6 @@ impl Index {
     /// Whether reflection or a container creates the type while tests run.
     pub fn is_built_by_framework(&self, ty: TypeKey) -> bool {
         self.contains(Vertex::Built(ty))
-    }
-
-    /// The files that depend on a declaration or on code in the file `used`, including that file itself.
-    pub fn users(&self, used: FileId) -> impl Iterator<Item = FileId> {
-        self.note(Query::Users(used));
-        self.all_links().filter(move |(_, links)| links.reads.has_file(used)).map(|(file, _)| file)
     }
 
     /// Whether a function registers a route, or is a handler by its annotation.

@@ -49,7 +49,7 @@ impl Index {
             return None;
         }
         let edited = edits.files.keys().copied().collect_vec();
-        let mut preview = self.clone();
+        let mut preview = Index { users: Arc::default(), ..self.clone() };
         for (file, links) in edited.iter().zip(link_all(program, &edited)) {
             Arc::make_mut(&mut preview.links)[file.index()] = links;
         }
@@ -69,6 +69,7 @@ impl Index {
 
     fn follow(&mut self, before: &Program, program: &Program, edits: &Edits, stale: &[FileId]) {
         let old = self.clone();
+        self.users = Arc::default();
         let differences = |(&file, extent): (&FileId, &Extent)| match extent {
             Extent::Place => (file, None),
             _ => (file, redeclared_functions(before.code(file), program.code(file))),

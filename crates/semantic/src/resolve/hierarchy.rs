@@ -4,10 +4,16 @@ use std::rc::Rc;
 
 use lacuna_ir::{FuncId, FuncKey, Function, FunctionKind, Modifiers, Parent, Sym, TypeKey, TypeParam, TypeRef};
 
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::generics::Arguments;
 use super::{Resolver, Space, Symbol, Ty, Tys};
+
+/// From this many methods on, a type gets a table of them by name.
+const MANY_METHODS: usize = 200;
+
+pub(super) type MethodsByName = FxHashMap<Sym, Rc<[FuncKey]>>;
 
 impl Resolver<'_> {
     /// The type of `this` inside a type, where each type argument is the type's own parameter.
@@ -59,8 +65,10 @@ impl Resolver<'_> {
         if !self.semantics(ty.file).overriding {
             lineage.extend(supertypes.iter().cloned());
         }
-        let mut declared: FxHashSet<TypeKey> = lineage.iter().filter_map(Ty::declaration).collect();
-        for ancestor in supertypes.iter().flat_map(|supertype| self.lineage_of(supertype)) {
+        let inherited: Vec<_> = supertypes.iter().flat_map(|supertype| self.lineage_of(supertype)).collect();
+        let mut declared = FxHashSet::with_capacity_and_hasher(inherited.len() + lineage.len(), Default::default());
+        declared.extend(lineage.iter().filter_map(Ty::declaration));
+        for ancestor in inherited {
             if ancestor.declaration().map_or_else(|| !lineage.contains(&ancestor), |it| declared.insert(it)) {
                 lineage.push(ancestor);
             }
@@ -111,11 +119,25 @@ impl Resolver<'_> {
     /// name.
     pub fn own_methods_named(&self, ty: TypeKey, name: Sym) -> impl Iterator<Item = FuncKey> {
         self.note_method_name(name);
-        let methods = self.unnoted_methods(ty);
+        let mut methods = self.unnoted_methods(ty);
+        if methods.len() >= MANY_METHODS {
+            methods = self.methods_by_name(ty).get(&name).cloned().unwrap_or_default();
+        }
         let is_named = move |function: &Function| {
             (function.name == name || function.other_name == Some(name)) && function.kind != FunctionKind::Constructor
         };
         (0..methods.len()).map(move |index| methods[index]).filter(move |&method| is_named(&self.program[method]))
+    }
+
+    fn methods_by_name(&self, ty: TypeKey) -> Rc<MethodsByName> {
+        self.remember(&self.methods_by_name, ty, || {
+            let names = |&method: &FuncKey| {
+                let Function { name, other_name, .. } = self.program[method];
+                [Some(name), other_name].into_iter().flatten().dedup().map(move |name| (name, method))
+            };
+            let groups = self.unnoted_methods(ty).iter().flat_map(names).into_group_map();
+            Rc::new(groups.into_iter().map(|(name, methods)| (name, methods.into())).collect())
+        })
     }
 
     fn unnoted_methods(&self, ty: TypeKey) -> Rc<[FuncKey]> {

@@ -34,7 +34,7 @@ pub use order::is_ordered;
 pub use promises::{is_dropped, is_floating, passed_to};
 use serde::{Deserialize, Serialize};
 pub use stubs::{Answer, Place, Stub, Stubs};
-pub use unread_helpers::may_call_helper_in_broken_file;
+pub use unread_helpers::{may_call_helper_in_broken_file, may_call_into_broken_file};
 pub use variables::{ByTest, Variables};
 
 use crate::resolve::{Callee, Resolver, Ty, alternatives};
@@ -44,7 +44,7 @@ use crate::resolve::{Callee, Resolver, Ty, alternatives};
 pub struct Suite {
     /// The tests, in source order.
     pub tests: Vec<TestCase>,
-    /// Other functions that the runner calls: set-up and tear-down, parameter sources, `TestMain`, examples.
+    /// Other functions that the runner calls: set-up and tear-down, parameter sources, `TestMain`, examples. Sorted.
     pub fixtures: Vec<Fixture>,
     /// Functions that must not count as reaching anything: the bodies of skipped tests and suites, and of drafts.
     pub dormant: Vec<FuncId>,
@@ -106,7 +106,8 @@ impl Suite {
     }
 
     pub fn hook(&self, function: FuncId) -> Option<Hook> {
-        self.fixtures.iter().find(|fixture| fixture.function == function).map(|fixture| fixture.hook)
+        let first = self.fixtures.get(self.fixtures.partition_point(|fixture| fixture.function < function))?;
+        (first.function == function).then_some(first.hook)
     }
 }
 
@@ -142,6 +143,7 @@ impl Finder<'_, '_> {
     fn finish(mut self) -> Suite {
         let code = self.code;
         let mut tests = std::mem::take(&mut self.suite.tests);
+        self.suite.fixtures.sort_by_key(|fixture| fixture.function);
         tests.sort_by_key(|test| test.body);
         tests.dedup_by_key(|test| test.body);
         tests.iter_mut().for_each(|test| self.find_skip(test));

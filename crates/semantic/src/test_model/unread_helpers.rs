@@ -3,7 +3,7 @@
 //! A syntax error can cut off a helper's body, or swallow its declaration or the class that inherits it. A test that
 //! calls such a helper must not be reported as checking nothing. There are three cases, by where the error is.
 
-use lacuna_ir::{FileId, FuncKey, Node, NodeId, NodeKey, Sym};
+use lacuna_ir::{FileId, FuncKey, Node, NodeId, NodeKey, Role, Sym};
 
 use crate::resolve::{Callee, Resolver, Symbol};
 
@@ -22,6 +22,12 @@ pub(super) fn may_be_hidden_in_own_file(resolver: &Resolver, callee: NodeKey) ->
 /// This is weaker evidence than the other two cases, so the call is not counted as a possible assertion. It only stops
 /// `no-assertion` from reporting the test.
 pub fn may_call_helper_in_broken_file(resolver: &Resolver, test: FuncKey) -> bool {
+    may_call_into_broken_file(resolver, test, Role::is_test_code)
+}
+
+/// Whether a test has an unresolved call, while another file of a wanted role in its package or imports has a syntax
+/// error, and so may declare the callee.
+pub fn may_call_into_broken_file(resolver: &Resolver, test: FuncKey, is_wanted: fn(Role) -> bool) -> bool {
     let program = resolver.program;
     let code = resolver.code(test.file);
     let is_unresolved = |call: NodeId| match resolver.callee(test.to(call)) {
@@ -38,9 +44,9 @@ pub fn may_call_helper_in_broken_file(resolver: &Resolver, test: FuncKey) -> boo
         Some(Symbol::Package(name)) => files_of(name),
         _ => Vec::new(),
     });
-    let is_broken_test_code =
-        |file: FileId| file != test.file && program.role(file).is_test_code() && program.code(file).has_syntax_error;
-    program.package_of(test.file).into_iter().flat_map(files_of).chain(imported).any(is_broken_test_code)
+    let is_broken =
+        |file: FileId| file != test.file && is_wanted(program.role(file)) && program.code(file).has_syntax_error;
+    program.package_of(test.file).into_iter().flat_map(files_of).chain(imported).any(is_broken)
 }
 
 /// Whether a node is a name that its file neither declares nor imports.

@@ -1,7 +1,7 @@
 //! Reports a test that runs only test code, such as its own copy of the function that it is named after.
 
 use lacuna_ir::{FileId, Role, Severity};
-use lacuna_semantic::test_model::{Effect, TestCase};
+use lacuna_semantic::test_model::{Effect, TestCase, may_call_into_broken_file};
 
 use super::{dependencies, mock_abuse, no_assertion, tautology};
 use crate::rules::{Context, Report, Rule};
@@ -18,6 +18,7 @@ fn check(context: &Context) -> Vec<Report> {
         context.assertions_of(test).iter().any(|it| matches!(it.effect, Effect::Complete | Effect::Possible))
             && dependencies::is_isolated(context, test)
             && !no_assertion::is_checked_by_compiler(context, test)
+            && !may_call_into_broken_file(context.resolver, context.file.at(test.body), |role| role == Role::Production)
     };
     let isolated: Vec<_> = context.leaf_tests().filter(is_isolated).collect();
     if isolated.is_empty() || !has_production_code(context) {

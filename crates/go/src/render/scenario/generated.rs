@@ -120,8 +120,7 @@ fn mocks_of<'f>(
         let is_ambiguous = interface.methods.iter().any(|it| it.is_variadic) && !file.text.contains("_ca = append(");
         (if mock.is_testify() { !is_ambiguous } else { has_constructor }).then_some((file, mock))
     };
-    let sources =
-        files.layout().sources.range(profile.root.clone()..).take_while(|path| path.starts_with(&profile.root));
+    let sources = files.layout().sources_below(&profile.root);
     let found = sources.filter_map(|path| mock_in(files.source(path)?)).filter(|(file, _)| can_import(source, file));
     let closeness =
         |file: &SourceFile| file.path.components().zip(home.components()).take_while(|(a, b)| a == b).count();

@@ -50,7 +50,7 @@ impl Statements<'_, '_> {
     pub fn echo_helper(&mut self, echo: Sym) -> RenderResult {
         let imports = &self.renderer.terms.imports;
         let root = imports.files.profile(imports.source).root.clone();
-        let paths = imports.files.layout().sources.iter().filter(|path| path.starts_with(&root));
+        let paths = imports.files.layout().sources_below(&root);
         let sources = paths.filter_map(|path| imports.files.source(path));
         let mut imported = sources.flat_map(|file| &file.facts.code.imports).map(|import| import.from);
         let library = imported.find(|path| path.contains("go-playground/validator") && !path.contains("/translations"));

@@ -1,6 +1,5 @@
 //! The declarations that the test files of one package share: stub types and fixtures.
 
-use std::path::Path;
 use std::rc::Rc;
 
 use lacuna_ir::text::insert_all;
@@ -20,18 +19,12 @@ pub struct Package {
 }
 
 impl Package {
-    /// Reads the package `name` from the files beside the test file at `path`, and from this run's earlier edits.
-    pub fn read(
-        siblings: &[&SourceFile],
-        name: Sym,
-        path: &Path,
-        plans: &[PlacedPlan],
-        earlier_edits: &[TestFileEdit],
-    ) -> Self {
+    /// Reads the package `name` from the files beside the test file, and from this run's earlier edits.
+    pub fn read(siblings: &[&SourceFile], name: Sym, plans: &[PlacedPlan], earlier_edits: &[TestFileEdit]) -> Self {
         let (tests, sources): (Vec<&SourceFile>, Vec<_>) =
             siblings.iter().partition(|file| file_stem(&file.path).ends_with("_test"));
-        let edited = earlier_edits.iter().filter(|edit| edit.path.parent() == path.parent());
-        let edited = edited.map(|edit| insert_all(edit.before.as_deref().unwrap_or_default(), &edit.insertions));
+        let edited =
+            earlier_edits.iter().map(|edit| insert_all(edit.before.as_deref().unwrap_or_default(), &edit.insertions));
         let is_edited = |file: &SourceFile| earlier_edits.iter().any(|edit| edit.path == file.path);
         let texts = tests
             .iter()

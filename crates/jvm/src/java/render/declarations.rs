@@ -1,7 +1,6 @@
 //! Looks up what a plan leaves out about the workspace's declarations: wildcards, `throws` clauses and constructors.
 
 use lacuna_ir::{FuncId, Function, FunctionKind, Home, Named, PlanType, SourceFile, Sym, TypeRef};
-use lacuna_language::render::file_stem;
 use lacuna_language::writer::Files;
 
 /// How many supertypes are searched for an inherited method.
@@ -22,7 +21,7 @@ pub fn lineage<'f>(files: &'f dyn Files, file: &'f SourceFile) -> Vec<&'f Source
         let Some(&file) = found.get(next) else { break };
         let bases = file.facts.code.types.iter().flat_map(|ty| &ty.supertypes).filter_map(TypeRef::last_name);
         for base in bases {
-            let namesakes = files.layout().sources.iter().filter(|path| base == file_stem(path) && **path != file.path);
+            let namesakes = files.layout().sources_named(&base).iter().filter(|path| **path != file.path);
             let shared_folders =
                 |path: &&std::path::PathBuf| path.iter().zip(&file.path).take_while(|(a, b)| a == b).count();
             found.extend(namesakes.max_by_key(shared_folders).and_then(|path| files.source(path)).map(|it| &**it));

@@ -34,7 +34,7 @@ impl<'a> Imports<'a> {
         // From the outermost scope inwards, so that the name that shadows wins.
         let mut bound = FxHashMap::default();
         let folders = [folder_of(&source.path), folder_of(test)];
-        for sibling in files.layout().sources.iter().filter(|path| folders.contains(&folder_of(path))) {
+        for sibling in folders.iter().flat_map(|folder| files.layout().sources_in(folder)) {
             bound.insert(file_stem(sibling).into(), Some(package.into()));
         }
         for import in existing {

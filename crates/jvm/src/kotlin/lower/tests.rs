@@ -85,7 +85,8 @@ fn a_delegating_object_keeps_its_members() {
 #[test]
 fn line_ends_make_no_difference() {
     let text = "package a\n\nimport b.c\n\nclass A {\n  val s = \"\"\"x\ny\"\"\"\n    get() = field\n  fun f() {\n    g()\n    (1 + 2).h()\n  }\n}";
-    assert_eq!(lower("A.kt", text), lower("A.kt", &text.replace('\n', "\r\n")));
+    let [unix, windows] = [text, &text.replace('\n', "\r\n")].map(|text| lower("A.kt", text).fingerprint().whole);
+    assert_eq!(unix, windows);
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod wrapping;
 use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
+use itertools::Itertools;
 use lacuna_ir::{Habit, Harness, JsonMapper, Profile, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
@@ -63,7 +64,7 @@ impl TestWriter for Writer {
         let package = source.facts.code.package.unwrap_or_default().as_str();
 
         let folders = [folder_of(&source.path), folder_of(path)];
-        let neighbours = files.layout().sources.iter().filter(|other| folders.contains(&folder_of(other)));
+        let neighbours = folders.into_iter().dedup().flat_map(|folder| files.layout().sources_in(folder));
         let neighbours: Vec<_> = neighbours.filter_map(|other| Some(&files.source(other)?.facts.code)).collect();
         let mut imports = Imports::new(existing.map(|file| &file.facts.code), package, &neighbours);
         let declaration = match style.runner {

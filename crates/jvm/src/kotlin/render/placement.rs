@@ -42,8 +42,7 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, own: &str, other: &str
     }
     // A class with the same name may be in any file of the module, including a Java file.
     let module = files.project(source).module_root(&source.path);
-    let others =
-        files.layout().sources.iter().filter(|path| path.starts_with(&module)).filter_map(|it| files.source(it));
+    let others = files.layout().sources_below(&module).filter_map(|it| files.source(it));
     let related = others.filter(|other| other.facts.code.package == package).collect_vec();
     let is_free = |name: &String| {
         files.source(&folder.join(format!("{name}.kt"))).is_none()

@@ -176,7 +176,7 @@ impl Style {
         let ktor = [KTOR.name, KTOR_TEST.name].into_iter().find_map(|name| profile.library(name)?.version.as_deref());
         let format = Format::of(files, path, &[model, source], "    ");
         let level = format.indent.replace('\t', "    ").len();
-        let sources = files.layout().sources.iter().filter(|other| other.starts_with(&profile.root));
+        let sources = files.layout().sources_below(&profile.root);
         let sources = sources.filter(|other| other.extension() == source.path.extension()).take(MAX_SAMPLED_SOURCES);
         let sources = sources.filter_map(|other| files.source(other)).map(|other| &**other);
         let samples = models.iter().copied().chain([source]).chain(sources).collect_vec();

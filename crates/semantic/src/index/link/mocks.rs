@@ -159,11 +159,7 @@ impl Linker<'_, '_> {
     /// test in that scope may restore the real function.
     fn stub_scope(&self, stub: NodeId, suite: &Suite) -> Option<Parent> {
         let owner = self.code.owner(stub);
-        let scope = if suite.fixtures.iter().any(|fixture| fixture.function == owner) {
-            self.code[owner].parent
-        } else {
-            Parent::Function(owner)
-        };
+        let scope = if suite.hook(owner).is_some() { self.code[owner].parent } else { Parent::Function(owner) };
         let is_inside = |test: FuncId| self.code.scopes(Parent::Function(test)).any(|outer| outer == scope);
         let restoring = self.restoring_tests.get_or_init(|| {
             let restores = |body| self.mentions(self.code.deep_descendants(body), self.runtime.mocks.restorers);

@@ -11,6 +11,7 @@ mod objects;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use lacuna_ir::{FuncKey, NodeKey, TypeKey};
 use objects::Makers;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -56,33 +57,44 @@ impl<'a> RefinedReach<'a> {
 
     /// Returns `None` if a test may get to the function, or if the call graph does not reach it at all.
     pub fn obstacle(&self, function: FuncKey) -> Option<Obstacle> {
-        *self.obstacles.borrow_mut().entry(function).or_insert_with(|| self.search(function))
+        let known = self.obstacles.borrow().get(&function).copied();
+        let obstacle = known.unwrap_or_else(|| self.search(function));
+        self.obstacles.borrow_mut().insert(function, obstacle);
+        obstacle
     }
 
     /// Each state of the search is a vertex, and the type of which the test needs an instance to get on from there. Only
     /// the first such type is kept, so that there are few states.
+    ///
+    /// Most searches get to a test at the first try, so a step is examined only when it is taken.
     fn search(&self, function: FuncKey) -> Option<Obstacle> {
-        let mut pending = vec![(Vertex::Function(function), None)];
-        let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+        let mut pending = vec![(Vertex::Function(function), None, None)];
+        let mut seen = FxHashSet::default();
         let mut obstacle = None;
-        while let Some((to, needed)) = pending.pop() {
-            if let Some(root) = self.as_root(to) {
+        while let Some((from, to, needed)) = pending.pop() {
+            if let Some(call) = to.and_then(|to| self.dead_call(from, to)) {
+                obstacle.get_or_insert(Obstacle::DeadCall(call));
+                continue;
+            }
+            let needed = needed.or_else(|| self.needed_object(from, to?));
+            if !seen.insert((from, needed)) {
+                continue;
+            }
+            if let Some(root) = self.as_root(from) {
                 obstacle = Some(Obstacle::OtherObject(needed.filter(|&ty| !self.may_have(root, ty))?));
             }
-            let callers = self.index.predecessors(to);
+            let callers = self.index.predecessors(from);
             if seen.len() + callers.len() > MAX_SEARCHED {
                 return None;
             }
-            for &from in callers {
-                if let Some(call) = self.dead_call(from, to) {
-                    obstacle.get_or_insert(Obstacle::DeadCall(call));
-                    continue;
-                }
-                let state = (from, needed.or_else(|| self.needed_object(from, to)));
-                pending.extend(seen.insert(state).then_some(state));
-            }
+            let steps = callers.iter().map(|&caller| (caller, Some(from), needed));
+            pending.extend(steps.sorted_by_key(|step| self.is_in_test_code(step.0)));
         }
         obstacle
+    }
+
+    fn is_in_test_code(&self, vertex: Vertex) -> bool {
+        vertex.home().is_some_and(|file| self.resolver.program.role(file).is_test_code())
     }
 
     fn as_root(&self, vertex: Vertex) -> Option<FuncKey> {

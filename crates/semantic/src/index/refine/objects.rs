@@ -43,10 +43,14 @@ impl RefinedReach<'_> {
     }
 
     fn find_makers(&self, ty: TypeKey) -> Makers {
-        let mut pending: Vec<_> = self.index.subtypes(ty).iter().map(|&it| Vertex::Made(it)).collect();
-        let mut seen: FxHashSet<_> = pending.iter().copied().collect();
+        let mut pending: Vec<_> = self.index.subtypes(ty).iter().map(|&it| (Vertex::Made(it), None)).collect();
+        let mut seen = FxHashSet::default();
         let mut roots = Vec::new();
-        while let Some(to) = pending.pop() {
+        while let Some((to, next)) = pending.pop() {
+            if seen.contains(&to) || next.is_some_and(|next| self.dead_call(to, next).is_some()) {
+                continue;
+            }
+            seen.insert(to);
             let callers = self.index.predecessors(to);
             let lives_on = match to {
                 Vertex::Built(_) | Vertex::Used(_) | Vertex::Value(_) => true,
@@ -57,7 +61,7 @@ impl RefinedReach<'_> {
                 return Makers::Anyone;
             }
             roots.extend(self.as_root(to));
-            pending.extend(callers.iter().filter(|&&from| self.dead_call(from, to).is_none() && seen.insert(from)));
+            pending.extend(callers.iter().map(|&from| (from, Some(to))));
         }
         Makers::Roots(roots)
     }
