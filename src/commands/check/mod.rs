@@ -121,6 +121,9 @@ fn check_file<'a>(
         None => find(&file.path).map_err(|error| error.to_string()),
     };
     let findings = findings.map_err(|reason| Skipped { path: path.clone(), reason })?;
+    if findings.is_empty() {
+        return Ok(Vec::new());
+    }
     let lines = LineIndex::new(&file.text);
     Ok(findings.into_iter().map(|finding| Reported::new(finding, path.clone(), file, &lines)).collect())
 }

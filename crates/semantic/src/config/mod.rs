@@ -59,6 +59,10 @@ impl Settings {
         self.levels.get(code).map_or(Some(default), |level| level.severity())
     }
 
+    pub fn names_assertions(&self) -> bool {
+        !self.assertions.is_empty()
+    }
+
     /// Whether the user has configured a call as an assertion. `callee` is the name with any known qualifier, as in
     /// `verify`, `checks.verify` or `example.com/checks.Verify`.
     pub fn is_assertion(&self, callee: &str) -> bool {

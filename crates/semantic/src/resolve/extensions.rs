@@ -47,6 +47,12 @@ impl Resolver<'_> {
         let library = self.library_extension(object, &receiver, name, args);
         let mut extensions = self.extensions(object, &receiver, name);
         extensions.retain(|&extension| library.is_none() || self.certainly_accepts_receiver(extension, &receiver));
+        // An extension that is named like a library's static function, and calls that on its class, is not recursive.
+        if matches!(receiver, Ty::Library(_))
+            && self[object].last_name().is_some_and(|it| it.starts_with(char::is_uppercase))
+        {
+            extensions.retain(|&extension| extension != object.to(self.code_at(object).owner(object.id)));
+        }
         let levels = vec![members, (extensions, None)];
         let own = self.construction(file, class, args).or_else(|| self.chosen(levels, file, Some(&receiver), args));
         own.or(library.filter(|_| !has_members).map(Callee::Library))

@@ -200,8 +200,9 @@ impl<'a, 'p> Assertions<'a, 'p> {
 
     fn is_named_in_settings(&self, callee: NodeKey) -> bool {
         let settings = self.resolver.program.settings(callee.file);
-        settings.is_assertion(self.resolver.program.text(callee))
-            || matches!(self.resolver.symbol(callee), Some(Symbol::Library(path)) if settings.is_assertion(&path))
+        settings.names_assertions()
+            && (settings.is_assertion(self.resolver.program.text(callee))
+                || matches!(self.resolver.symbol(callee), Some(Symbol::Library(path)) if settings.is_assertion(&path)))
     }
 
     fn is_assertion_as_value(&self, node: NodeKey) -> bool {

@@ -3,6 +3,8 @@
 //! The search starts at the test, its hooks and the code around it, and follows every name to its declaration. It ends
 //! at the first thing that is production code or may lead there, so for most tests it takes a few steps.
 
+use std::collections::VecDeque;
+
 use lacuna_ir::{
     FileId, FuncId, FuncKey, FunctionKind, ImportKind, Key, Mark, Modifiers, Node, NodeId, NodeKey, Origin, Parent,
     Sym, TypeKey, VarKey, sym,
@@ -34,7 +36,7 @@ struct Search<'c, 'a> {
     test: &'c TestCase,
     /// The test's body, and the suites, classes and parent tests around it.
     scopes: Vec<Parent>,
-    pending: Vec<Dependency>,
+    pending: VecDeque<Dependency>,
     seen: FxHashSet<Dependency>,
     /// The search is still at what the test itself runs or reads. Later it is at the code that only runs around it.
     is_in_test: bool,
@@ -44,7 +46,7 @@ struct Search<'c, 'a> {
 pub fn is_isolated(context: &Context, test: &TestCase) -> bool {
     let scopes = context.code.scopes(Parent::Function(test.body)).collect();
     let mut search =
-        Search { context, test, scopes, pending: Vec::new(), seen: FxHashSet::default(), is_in_test: true };
+        Search { context, test, scopes, pending: VecDeque::new(), seen: FxHashSet::default(), is_in_test: true };
     search.add(Dependency::Function(context.file.at(test.body)));
     search.finish().and_then(|()| search.add_surroundings()).and_then(|()| search.finish()).is_ok()
 }
@@ -55,8 +57,11 @@ fn require(is_inside: bool) -> Searched {
 
 impl Search<'_, '_> {
     fn add(&mut self, dependency: Dependency) {
-        if self.seen.insert(dependency) {
-            self.pending.push(dependency);
+        match dependency {
+            _ if !self.seen.insert(dependency) => {}
+            // A variable leads to all its uses in the file, so it waits until no call has ended the search.
+            Dependency::Var(_) => self.pending.push_front(dependency),
+            _ => self.pending.push_back(dependency),
         }
     }
 
@@ -65,7 +70,7 @@ impl Search<'_, '_> {
     }
 
     fn finish(&mut self) -> Searched {
-        while let Some(dependency) = self.pending.pop() {
+        while let Some(dependency) = self.pending.pop_back() {
             match dependency {
                 Dependency::Function(Key { file, .. })
                 | Dependency::Var(Key { file, .. })

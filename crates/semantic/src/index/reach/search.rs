@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::num::NonZeroU32;
 
+use itertools::Itertools;
 use lacuna_ir::{FileId, trim};
 
 use super::{Reach, Reached, UNMOCKED, World};
@@ -84,6 +85,11 @@ impl<'a, 'g> Search<'a, 'g> {
     fn leave(&mut self, world: World, from: Vertex) {
         if world != UNMOCKED && self.reach.vertices.get(from).is_some_and(|it| it.mocked_worlds.is_empty()) {
             return;
+        }
+        // Most vertices have stored edges, which need not be collected first.
+        if let Some(file) = from.home() {
+            let ends = self.graph.links[file.index()].edges_from(from).map(|edge| edge.to).dedup();
+            return ends.for_each(|to| self.take(world, from, Step { to, gate: None }));
         }
         for &step in self.graph.successors(from).iter() {
             if step.gate.is_none_or(|gate| self.reach.contains(gate)) {
