@@ -7,6 +7,7 @@ fn project(manifests: &[(&str, &str)], sources: &str) -> Box<dyn Project> {
         roots: vec![at("")],
         manifests: manifests.iter().map(|&(path, text)| (at(path), text.into())).collect(),
         sources: sources.split_whitespace().map(at).collect(),
+        ..Layout::default()
     })
 }
 
