@@ -122,7 +122,10 @@ impl Names<'_> {
                 let exported_as =
                     exported_as.map(|found| found.ok_or_else(|| format!("`{name}` is not exported"))).transpose()?;
                 let home = match exported_as {
-                    Some(exported) if program.module_root(file) != program.module_root(self.file) => {
+                    Some(exported)
+                        if program.module_root(file) != program.module_root(self.file)
+                            && !self.semantics().modules.are_namespaces =>
+                    {
                         self.package_with(file, exported)?
                     }
                     _ => None,
@@ -201,6 +204,14 @@ impl Names<'_> {
         let dots = || path.match_indices('.').map(|(dot, _)| dot);
         let split = if self.resolver.semantics(self.file).dotted_packages {
             Some(dots().find(|&dot| path[dot + 1..].starts_with(char::is_uppercase))?)
+        } else if self.semantics().modules.are_namespaces {
+            // A module's name ends before the first class, and those of `datetime` are in lower case.
+            let class =
+                dots().find(|&dot| path[dot + 1..].starts_with(char::is_uppercase) || &path[..dot] == "datetime");
+            if path.contains('(') || !path.contains('.') && (self.semantics().builtin)(path).is_none() {
+                return None;
+            }
+            class.or(dots().next_back())
         } else if self.semantics().modules.unit == ModuleUnit::File {
             let is_imported =
                 |module: &str| self.resolver.code(self.file).imports.iter().any(|import| import.from == module);

@@ -82,6 +82,7 @@ pub static RUNTIME: Runtime = Runtime {
         &["Public", "Sign"],
     ],
     initializers: &["init"],
+    is_special_method: |_| false,
     inspects_interface_values: true,
     instantiates_class_values: false,
     // Go has no overriding, so an embedded library type cannot call the methods of the type that embeds it.
@@ -101,6 +102,7 @@ pub static RUNTIME: Runtime = Runtime {
     framework_methods: &[],
     reflects_by_name: &["MethodByName", "Lookup"],
     implementing_annotations: &[],
+    loads_by_name: &[],
     decoders: &["Unmarshal", "UnmarshalStrict", "Decode", "DecodeElement"],
     injects_by_type: false,
     only_names_class: |_| false,

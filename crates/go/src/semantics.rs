@@ -3,8 +3,8 @@
 use lacuna_ir::Literal;
 use lacuna_ir::PrimitiveKind::{Any, Bool, Error, Float, Null, Text};
 use lacuna_language::rules::{
-    CallRules, CollectionRules, Division, Equality, MemberLookup, MissingArguments, ModuleRules, ModuleUnit, Numbers,
-    ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
+    CallRules, CollectionRules, Division, Equality, Keywords, MemberLookup, MissingArguments, ModuleRules, ModuleUnit,
+    Numbers, ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
 };
 use lacuna_language::{Semantics, primitive, signed, unsigned};
 
@@ -33,6 +33,7 @@ pub static SEMANTICS: Semantics = Semantics {
         primitive("nil", Null),
     ],
     literal_type,
+    keywords: Keywords::USUAL,
     typing: TypeRules {
         erased: false,
         classes_are_values: false,
@@ -46,6 +47,8 @@ pub static SEMANTICS: Semantics = Semantics {
         division: Division::Truncating,
         equality: Equality::Fields,
         coerces_operands: false,
+        empty_is_false: false,
+        applies_to_sequences: false,
     },
     calls: CallRules {
         missing_arguments: MissingArguments::Rejected,
@@ -53,9 +56,16 @@ pub static SEMANTICS: Semantics = Semantics {
         destructures_by_iteration: false,
         binds_this_at_call: false,
         inherits_constructors: false,
+        calls_base_constructor: true,
+        constructs_by_call: false,
+        named_arguments: false,
+        decorates_functions: false,
     },
     objects: ObjectRules {
         member_lookup: MemberLookup::Declared,
+        index_reads_members: false,
+        enforces_visibility: true,
+        multiple_inheritance: false,
         uninitialized: Uninitialized::ZeroValue,
         copies_structs: true,
         struct_literals: true,
@@ -64,12 +74,20 @@ pub static SEMANTICS: Semantics = Semantics {
     collections: CollectionRules {
         null_is_empty: true,
         out_of_range: OutOfRange::Fails,
+        counts_from_end: false,
+        missing_key_fails: false,
+        iterates_keys: false,
         characters_are_strings: false,
         iterates_entries: false,
         callbacks_get_index: false,
         push_is_variadic: false,
     },
-    modules: ModuleRules { unit: ModuleUnit::Directory, runs_on_import: false, open_globals: false },
+    modules: ModuleRules {
+        unit: ModuleUnit::Directory,
+        runs_on_import: false,
+        open_globals: false,
+        are_namespaces: false,
+    },
     implicit_this: false,
     overloads: false,
     structural: true,

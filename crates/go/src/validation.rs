@@ -41,5 +41,5 @@ fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
         }
         _ => return Err("the module does not depend on the validator that reads this tag".into()),
     };
-    Ok(Query { call, verdicts: None })
+    Ok(Query { call, verdicts: Err(lacuna_ir::Rejection::ReturnsError(None)) })
 }

@@ -5,6 +5,8 @@ use lacuna_language::web::{ClientCall, MethodFrom, RouterCall, Web, http_method,
 pub static WEB: Web = Web {
     route_annotations: &[],
     path_annotations: &[],
+    prefix_keys: &[],
+    untyped_client_call: |_, _| None,
     router_call,
     client_call,
     browser: None,

@@ -52,6 +52,11 @@ impl Builder {
         self.facts.spans[id]
     }
 
+    /// Makes a node's span cover `span` too.
+    pub fn widen(&mut self, id: NodeId, span: Span) {
+        self.facts.spans.nodes[id.index()] = self.span(id).cover(span);
+    }
+
     pub fn function(&mut self, id: FuncId) -> &mut Function {
         &mut self.facts.code.functions[id.index()]
     }

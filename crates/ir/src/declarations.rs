@@ -91,6 +91,14 @@ bitflags::bitflags! {
         const INLINE = 1 << 19;
         /// A property that can be assigned although it is `ABSTRACT`, as an `open var` can.
         const ASSIGNABLE = 1 << 20;
+        /// A parameter that is passed by its name. With `VARIADIC`, it takes the named arguments that no other does.
+        const NAMED = 1 << 21;
+        /// A function that shares its name with another in the same scope. Which of them stands is decided at run time.
+        const REDEFINED = 1 << 22;
+        /// A function that a later one of its name always replaces.
+        const SHADOWED = 1 << 23;
+        /// A method that looks up other members of its object by a computed name.
+        const REFLECTIVE = 1 << 24;
     }
 }
 

@@ -32,4 +32,18 @@ pub enum Mark {
     UnlabelledReturn,
     /// A `Call` that is written as a JSX element, and so also runs the JSX runtime.
     Markup,
+    /// A list `Composite` that cannot be changed, and equals no list: `(a, b)`.
+    Tuple,
+    /// A `Call` whose elements are computed only as they are asked for: `(f(x) for x in xs)`.
+    Generator,
+    /// An `Other` that hands its child, if it has one, to the caller of a generator.
+    Yield,
+    /// An expression whose value is entered for the length of a block, and left afterwards: the `a` of `with a`.
+    ContextManager,
+    /// A `Throw` that names another error as its cause: `raise a from b`.
+    WithCause,
+    /// A `Block` among the handlers of a `Try` that runs only if the body has not thrown.
+    OnSuccess,
+    /// A `Block` that runs only if its file is the program that was started, and never in a test.
+    ScriptOnly,
 }

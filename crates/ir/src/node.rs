@@ -256,6 +256,8 @@ pub enum BinaryOp {
     Subtract,
     Multiply,
     Divide,
+    /// Division that rounds down: `a // b`.
+    FloorDivide,
     Remainder,
     Power,
     ShiftLeft,
@@ -309,7 +311,7 @@ impl BinaryOp {
     }
 
     pub fn is_arithmetic(self) -> bool {
-        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::FloorDivide | Self::Remainder)
     }
 
     pub fn is_equality(self) -> bool {

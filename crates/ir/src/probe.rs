@@ -48,6 +48,7 @@ pub enum ObservedValue {
     /// A library's value such as a date, by the string that it can be parsed from.
     Printed(CodePoints),
     List(Vec<ObservedValue>),
+    Tuple(Vec<ObservedValue>),
     Set(Vec<ObservedValue>),
     Map(Vec<(ObservedValue, ObservedValue)>),
     /// An optional, with one element or none.
@@ -123,7 +124,10 @@ impl ObservedValue {
     fn hide(&mut self, is_unusable: &dyn Fn(&ObservedValue) -> bool) {
         match self {
             _ if is_unusable(self) => *self = ObservedValue::Opaque,
-            ObservedValue::List(items) | ObservedValue::Set(items) | ObservedValue::Optional(items) => {
+            ObservedValue::List(items)
+            | ObservedValue::Tuple(items)
+            | ObservedValue::Set(items)
+            | ObservedValue::Optional(items) => {
                 items.iter_mut().for_each(|item| item.hide(is_unusable));
             }
             ObservedValue::Map(entries) => {
@@ -138,10 +142,11 @@ impl ObservedValue {
 
     /// This value, with each part opaque in which `other` differs.
     fn agreed_with(&self, other: &ObservedValue) -> ObservedValue {
-        use ObservedValue::{List, Map, Mock, Object, Optional, Record, Set};
+        use ObservedValue::{List, Map, Mock, Object, Optional, Record, Set, Tuple};
         let agreed = match (self, other) {
             _ if self == other => Some(self.clone()),
             (List(ours), List(theirs)) => agreed_items(ours, theirs).map(List),
+            (Tuple(ours), Tuple(theirs)) => agreed_items(ours, theirs).map(Tuple),
             (Set(ours), Set(theirs)) => agreed_items(ours, theirs).map(Set),
             (Optional(ours), Optional(theirs)) => agreed_items(ours, theirs).map(Optional),
             (Map(ours), Map(theirs)) => agreed_entries(ours, theirs).map(Map),

@@ -44,10 +44,14 @@ pub struct Collaborators {
     pub transaction_methods: &'static [&'static str],
     /// The simple names of library classes whose constructors take no arguments, so that a test can create a subclass.
     pub plain_bases: &'static [&'static str],
+    /// The simple names of library classes that add nothing to a subclass but what its generated constructor shows.
+    pub transparent_bases: &'static [&'static str],
     /// The libraries that a test mocks as a whole. Empty in a language whose tests cannot mock a module.
     pub mocked_modules: &'static [&'static str],
     /// The path of the error that a stub fails with when the code handles any error.
     pub general_error: &'static str,
+    /// The path of the type for a point in time, which an untyped value gets if the code uses it as one.
+    pub time_type: &'static str,
     /// Whether a method may throw the library's error at this path without declaring it.
     pub is_unchecked: fn(&str) -> bool,
     /// Whether the library's error at this path takes its message from its first argument.
@@ -82,8 +86,10 @@ pub const NO_COLLABORATORS: Collaborators = Collaborators {
     environment: None,
     transaction_methods: &[],
     plain_bases: &[],
+    transparent_bases: &[],
     mocked_modules: &[],
     general_error: "",
+    time_type: "",
     is_unchecked: |_| true,
     keeps_message: |_| false,
     runs_callbacks: false,

@@ -17,7 +17,8 @@ pub struct Probing {
     /// For a runner that one crashing test ends: given a test's source, returns an offset in it and the code to insert
     /// there, which turns a crash into a failure. The code has no line break, so that errors keep their lines.
     pub crash_guard: fn(&str) -> Option<(usize, String)>,
-    pub schemata: &'static Schemata,
+    /// How many mutants share one build. `None` for a language without a build, in which each gets a run of its own.
+    pub schemata: Option<&'static Schemata>,
     /// The prefixes of library paths that read or change the world outside the process, or whose results differ from
     /// run to run.
     pub outside_world: &'static [&'static str],

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use lacuna_ir::{FileIr, Role, Sym};
 
 use crate::data_schema::DataSchema;
+use crate::testing::Collected;
 use crate::web::FrontEnd;
 
 /// The workspace's files. All paths are absolute.
@@ -93,6 +94,21 @@ pub trait Project: Send + Sync {
     /// Whether a name occurs in the tests that are written in a language which Lacuna cannot read, such as Groovy.
     fn is_in_unread_tests(&self, _name: &str) -> bool {
         false
+    }
+
+    /// Whether the runner's settings for a file let it collect something.
+    fn collects(&self, _path: &Path, _what: Collected) -> bool {
+        true
+    }
+
+    /// The files that a framework loads by convention before it runs a test file. `None` if there is no such framework.
+    fn framework_files(&self, _test: &Path, _code: &FileIr) -> Option<Vec<PathBuf>> {
+        None
+    }
+
+    /// The files of the command `name`, if the library function with this simple name runs commands by their names.
+    fn command_files(&self, _function: &str, _name: &str) -> Option<Vec<PathBuf>> {
+        None
     }
 
     /// The database schema whose generated client a source file may use.

@@ -27,11 +27,15 @@ pub struct TypeRules {
 #[derive(Clone, Copy)]
 pub struct OperatorRules {
     pub truthiness: Truthiness,
+    /// An empty list or map counts as false.
+    pub empty_is_false: bool,
     pub numbers: Numbers,
     pub division: Division,
     pub equality: Equality,
     /// An operator or a built-in function converts an operand of the wrong type, null included, instead of failing.
     pub coerces_operands: bool,
+    /// `+` joins lists, `*` repeats a list or a string, and `%` fills in a format.
+    pub applies_to_sequences: bool,
 }
 
 /// How arguments and results are passed.
@@ -46,12 +50,26 @@ pub struct CallRules {
     pub binds_this_at_call: bool,
     /// A class without a constructor passes its arguments on to the constructor of its base class.
     pub inherits_constructors: bool,
+    /// A constructor that calls no other first runs that of its base class.
+    pub calls_base_constructor: bool,
+    /// A class is called like a function, so a `Call` may turn out to construct, and a `New` to call a function.
+    pub constructs_by_call: bool,
+    /// An argument may name its parameter.
+    pub named_arguments: bool,
+    /// An annotation is a function that is given what it stands on, when that is defined.
+    pub decorates_functions: bool,
 }
 
 /// How objects are stored, and how their members are found.
 #[derive(Clone, Copy)]
 pub struct ObjectRules {
     pub member_lookup: MemberLookup,
+    /// `object[key]` is the member that `key` names.
+    pub index_reads_members: bool,
+    /// Only a class's own code can use or override its private members. Otherwise privacy is a convention.
+    pub enforces_visibility: bool,
+    /// A class may have several base classes, and a call on `super` may then go on to any of them.
+    pub multiple_inheritance: bool,
     pub uninitialized: Uninitialized,
     /// A struct is copied when it is passed or assigned.
     pub copies_structs: bool,
@@ -67,11 +85,17 @@ pub struct CollectionRules {
     /// A null list or map acts as an empty one.
     pub null_is_empty: bool,
     pub out_of_range: OutOfRange,
+    /// A negative index counts from the end.
+    pub counts_from_end: bool,
+    /// Indexing a map with a key that it lacks fails.
+    pub missing_key_fails: bool,
     /// An element of a string is a string of length one, and not a character code.
     pub characters_are_strings: bool,
     /// A `for` loop has only one variable. Over a map that variable gets `[key, value]` pairs, and over a list it gets
     /// the elements without their indexes.
     pub iterates_entries: bool,
+    /// A loop over a map itself gets only the keys.
+    pub iterates_keys: bool,
     /// The callback of a method such as `map` gets the element's index as a further argument.
     pub callbacks_get_index: bool,
     /// The method that adds to a list appends all its arguments, as JavaScript's `push` does. If false, a call with two
@@ -87,6 +111,31 @@ pub struct ModuleRules {
     pub runs_on_import: bool,
     /// The environment may define global names that no file declares.
     pub open_globals: bool,
+    /// A module's members are all its top-level names, imported ones included, and the modules below it. Its dotted
+    /// name is known when the program runs.
+    pub are_namespaces: bool,
+}
+
+/// The words that shared code needs when it writes a mutant or a value.
+#[derive(Clone, Copy)]
+pub struct Keywords {
+    pub truth: &'static str,
+    pub falsehood: &'static str,
+    /// The operator that negates, with the space after it if it needs one.
+    pub not: &'static str,
+    pub throw: &'static str,
+    /// What stands in place of a statement that was taken out.
+    pub empty_statement: &'static str,
+}
+
+impl Keywords {
+    /// The words of the languages that descend from C.
+    pub const USUAL: Keywords =
+        Keywords { truth: "true", falsehood: "false", not: "!", throw: "throw", empty_statement: "" };
+
+    pub fn boolean(&self, value: bool) -> &'static str {
+        if value { self.truth } else { self.falsehood }
+    }
 }
 
 /// Which values may be used as a condition.
@@ -105,6 +154,8 @@ pub enum Numbers {
     FixedWidth,
     /// Every ordinary number is a 64-bit float, so integers are exact up to 2^53.
     Doubles,
+    /// Integers never overflow, and floats have 64 bits.
+    Unbounded,
 }
 
 /// What `/` does with two integers.
@@ -114,6 +165,8 @@ pub enum Division {
     Truncating,
     /// `7 / 2` is 3.5, and dividing by zero results in infinity or NaN.
     FloatingPoint,
+    /// `7 / 2` is 3.5, a remainder has the sign of the divisor, and dividing any number by zero fails.
+    Real,
 }
 
 /// What `==` compares when both operands are objects.
@@ -141,8 +194,7 @@ pub enum MissingArguments {
 pub enum MemberLookup {
     /// The compiler finds the member in the object's declared type.
     Declared,
-    /// The name is looked up at run time. Any object with that member will do, members can be added and replaced, and
-    /// `object[key]` may be any of them.
+    /// The name is looked up at run time. Any object with that member will do, and members can be added and replaced.
     ByName,
 }
 

@@ -16,6 +16,8 @@ pub struct Runtime {
     /// Groups of methods that are called implicitly once their type is used, such as `toString`. A group applies only
     /// to a type that has all of its methods.
     pub protocols: &'static [&'static [&'static str]],
+    /// Whether the language calls a method of this name for some syntax, as it calls `__len__`.
+    pub is_special_method: fn(&str) -> bool,
     /// Top-level functions that run when their package loads.
     pub initializers: &'static [&'static str],
     /// A value that is passed or returned as a library's interface may have any of its methods called by the library.
@@ -56,6 +58,8 @@ pub struct Runtime {
     pub framework_methods: &'static [&'static str],
     /// The simple names of library functions that look up a type or a method by a string argument.
     pub reflects_by_name: &'static [&'static str],
+    /// The simple names of library functions that load the module which their first argument names.
+    pub loads_by_name: &'static [&'static str],
     /// The simple names of annotations on an abstract type whose generated subtype may call any of its methods.
     pub implementing_annotations: &'static [&'static str],
     /// The simple names of library functions that create and fill the value that an argument points to.
@@ -95,6 +99,8 @@ pub struct Mocks {
     pub restorers: &'static [&'static str],
     /// Functions that replace a class with something else in a dependency injection container.
     pub overriders: &'static [&'static str],
+    /// Properties that map a function to what a framework calls in its place.
+    pub override_tables: &'static [&'static str],
     /// How a container's configuration replaces a class, as in `{ provide: Mailer, useValue: mock }`: the key that
     /// names the class, and the keys beside it that supply the replacement.
     pub provider: (&'static str, &'static [&'static str]),
@@ -113,6 +119,7 @@ impl Mocks {
         stubs: &[],
         restorers: &[],
         overriders: &[],
+        override_tables: &[],
         provider: ("", &[]),
     };
 }

@@ -5,7 +5,7 @@
 
 use lacuna_ir::{FunctionKind, Literal, Node, Primitive, PrimitiveKind, Sym, sym};
 
-use crate::rules::{CallRules, CollectionRules, ModuleRules, ObjectRules, OperatorRules, TypeRules};
+use crate::rules::{CallRules, CollectionRules, Keywords, ModuleRules, ObjectRules, OperatorRules, TypeRules};
 
 pub struct Semantics {
     /// The built-in types. Order matters: if an operator or a library call is only known to return some kind, such as
@@ -13,6 +13,7 @@ pub struct Semantics {
     pub primitives: &'static [Primitive],
     /// The name of a literal's primitive type.
     pub literal_type: fn(&Literal) -> &'static str,
+    pub keywords: Keywords,
     pub typing: TypeRules,
     pub operators: OperatorRules,
     pub calls: CallRules,

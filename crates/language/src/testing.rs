@@ -6,10 +6,10 @@
 
 use std::path::Path;
 
-use lacuna_ir::{Function, Sym};
+use lacuna_ir::{FileIr, FuncId, Function, Sym};
 use serde::{Deserialize, Serialize};
 
-use crate::Layout;
+use crate::{Layout, Project};
 
 pub struct Testing {
     /// What a call of the library function at this path declares, such as a test or a suite, and whether that is run or
@@ -34,6 +34,8 @@ pub struct Testing {
     pub passed_over: fn(&Layout, &TestClass) -> Option<String>,
     /// What a call of the library function at this path does in a test.
     pub meaning: fn(&str) -> Option<Meaning>,
+    /// What a method of this name does in a test, if the type of its receiver is not known.
+    pub method_meaning: fn(&str) -> Option<Meaning>,
     /// What a matcher object checks, given the path of the function that creates it.
     pub matcher: fn(&str) -> Option<Link>,
     /// How the annotation or the declaring function at this path gives a test its arguments.
@@ -75,6 +77,8 @@ pub struct Testing {
     pub failure_types: &'static [&'static str],
     /// The role of one call in a stubbing chain, given its name and its library path (empty if it has none).
     pub stubbing: fn(&str, &str) -> Option<Stubbing>,
+    /// The properties of a mock that stub it when they are assigned, or passed by name when it is made.
+    pub stub_properties: &'static [(&'static str, Stubbing)],
     /// How the library function at this path relates to time or randomness, given the number of its arguments.
     pub ambient: fn(&str, usize) -> Option<Ambient>,
     /// How the method with this name changes the library collection or counter that it is called on.
@@ -134,6 +138,15 @@ pub struct FixtureInjection {
     pub is_argument_source: fn(&Function) -> bool,
     /// Whether this library path leads through a fixture whose type is unknown, so that its methods are found by name.
     pub is_untyped_fixture: fn(&str) -> bool,
+    pub by_name: Option<&'static NamedFixtures>,
+}
+
+/// How a runner fills each parameter of a test with the fixture of that name. [`Marker::Fixture`] declares one.
+pub struct NamedFixtures {
+    /// The specifier of the module whose fixtures a file sees without importing them.
+    pub shared_module: &'static str,
+    /// The library path of the type that the runner's own fixture of this name supplies.
+    pub built_in: fn(&str) -> Option<&'static str>,
 }
 
 impl FixtureInjection {
@@ -142,6 +155,7 @@ impl FixtureInjection {
         annotated_fields: false,
         is_argument_source: |_| false,
         is_untyped_fixture: |_| false,
+        by_name: None,
     };
 }
 
@@ -176,6 +190,8 @@ pub enum Stubbing {
     Records,
     /// Takes an object, a method's name and an optional implementation: `jest.spyOn(object, "f")`.
     Replaces,
+    /// Takes a dotted name, or an object and a member's name, and an optional replacement: `patch("a.f")`.
+    Patches,
     /// Takes a global's name and its replacement: `vi.stubGlobal("fetch", mock)`.
     ReplacesGlobal,
     /// Returns its argument with another type: `jest.mocked(f)`.
@@ -228,8 +244,37 @@ pub enum Part {
     Hook(Hook),
     /// A function that looks like a test, but that the runner will not discover.
     Lookalike,
-    /// A function that the runner takes for a test by its name, but cannot call because it has parameters.
-    UncallableTest,
+    /// A function that is meant as a test, but that the runner does not run.
+    Defective(Defect),
+}
+
+/// Why a runner does not run a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Defect {
+    Private,
+    Static,
+    /// The test is in an inner class that lacks the mark for that.
+    NotNested,
+    ReturnsValue,
+    /// The test has no written result type, and ends in an expression that has a value.
+    EndsInValue,
+    TakesParameter,
+    /// A later function has the same name.
+    Shadowed,
+    /// The test is declared inside another function.
+    Nested,
+    /// The test is a coroutine, and nothing awaits it.
+    NotAwaited,
+    /// The word by which the runner knows a test is misspelt in its name.
+    Misnamed,
+}
+
+/// What a runner may pass over, depending on its settings.
+#[derive(Clone, Copy)]
+pub enum Collected<'a> {
+    Function(&'a str),
+    Class(&'a str),
+    Coroutine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -267,6 +312,9 @@ pub enum Marker {
     Factory,
     Hook(Hook),
     Skip,
+    ExpectsFailure,
+    /// A function that runs for the tests which request it by its name.
+    Fixture,
     Nested,
     DisplayName,
     /// The annotation names functions for the runner to call, like `@MethodSource`. If it names none, it means the
@@ -283,6 +331,8 @@ pub enum Rows {
     Table {
         spread: bool,
     },
+    /// The annotation names parameters, and then lists their rows. Several such annotations multiply.
+    Named,
     /// Each of the annotation's values.
     Values,
     /// Each line of the annotation's strings, as comma-separated values.
@@ -303,11 +353,18 @@ pub struct TestClass<'a> {
     pub name: &'a str,
     /// The library path of the annotation on the tests, which is empty if they are tests by convention.
     pub annotation: &'a str,
+    pub project: &'a dyn Project,
+    pub has_bases: bool,
+    pub has_constructor: bool,
 }
 
 /// A function that may be a test by convention.
 pub struct Candidate<'a> {
     pub function: &'a Function,
+    pub id: FuncId,
+    pub code: &'a FileIr,
+    pub path: &'a Path,
+    pub project: &'a dyn Project,
     /// The function has an annotation other than a display name.
     pub is_annotated: bool,
     /// The library path of each parameter's type. The path is empty for any other type.
@@ -408,6 +465,10 @@ pub enum Meaning {
     Finishes,
     /// Runs its lambda and returns what that threw, like `catchThrowable` and Go's `recover`. It checks nothing.
     Catches,
+    /// Takes the class of an error, and then a lambda that must throw it. Without the lambda it checks nothing.
+    ExpectsError,
+    /// Looks like an assertion of a mock, which has no such method and answers any call with another mock.
+    Invented,
     Fails,
     Skips,
     /// Fails the test unless some assertions run, like `expect.assertions(2)`.

@@ -1,7 +1,7 @@
 //! Tables of the constraints that validation libraries let a type or a schema declare, and of how a test calls each
 //! library's validator.
 
-use lacuna_ir::{BinaryOp, Home, Literal, Named, PlanType, Profile, Sym, Term, Visibility, sym};
+use lacuna_ir::{BinaryOp, Home, Literal, Named, PlanType, Profile, Rejection, Sym, Term, Visibility, sym};
 
 pub struct Validation {
     /// The bounds that the annotation or schema method at this library path sets.
@@ -85,12 +85,12 @@ pub enum Question {
 /// A call that asks a validator about a value.
 pub struct Query {
     pub call: Term,
-    /// What the call returns for an invalid value and for a valid one, in that order. `None` if the call returns an
-    /// error for an invalid value and `nil` for a valid one, as in Go.
-    pub verdicts: Option<[Literal; 2]>,
+    /// What the call returns for an invalid value and for a valid one, in that order. For a call that fails for an
+    /// invalid value, it is how the call fails.
+    pub verdicts: Result<[Literal; 2], Rejection>,
 }
 
-pub const YES_OR_NO: Option<[Literal; 2]> = Some([Literal::Bool(false), Literal::Bool(true)]);
+pub const YES_OR_NO: Result<[Literal; 2], Rejection> = Ok([Literal::Bool(false), Literal::Bool(true)]);
 
 /// Names a library's declaration by its package `home` and its dotted `path`, such as `Validation.byDefaultProvider`.
 /// An empty `home` means that the name is a global.

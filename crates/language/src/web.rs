@@ -10,6 +10,10 @@ pub struct Web {
     pub path_annotations: &'static [&'static str],
     /// What the library function at this path does to a router.
     pub router_call: fn(&str) -> Option<RouterCall>,
+    /// The named arguments that give a router a prefix, where it is created or mounted.
+    pub prefix_keys: &'static [&'static str],
+    /// How a method of a value of unknown type sends a request, given the names of that value and of the method.
+    pub untyped_client_call: fn(&str, &str) -> Option<ClientCall>,
     /// How the library function at this path sends or builds a request.
     pub client_call: fn(&str) -> Option<ClientCall>,
     /// Names that start the application's server. A test that mentions one is assumed to send requests.
@@ -48,6 +52,8 @@ pub enum RouterCall {
     /// Registers handlers for a path, with this HTTP method. With `None`, the method is the argument before the path,
     /// or the path's first word.
     Route(Option<&'static str>),
+    /// Registers a handler for a path and all paths below it, with any method.
+    Resource,
     /// Creates a router for a longer prefix, and returns it or passes it to a callback.
     Group,
     /// Mounts other routers below a prefix, which may be absent.

@@ -10,6 +10,7 @@ pub static COLLABORATORS: Collaborators = Collaborators {
     },
     result,
     general_error: "Error",
+    time_type: "Date",
     keeps_message,
     fluent_methods: &["status", "code", "type", "header", "set", "cookie", "clearCookie"],
     builder_methods: &[

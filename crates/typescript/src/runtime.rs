@@ -36,6 +36,7 @@ pub static RUNTIME: Runtime = Runtime {
         &["ngAfterViewInit"],
     ],
     initializers: &[],
+    is_special_method: |_| false,
     inspects_interface_values: false,
     instantiates_class_values: true,
     passive_bases: |name| {
@@ -98,6 +99,7 @@ pub static RUNTIME: Runtime = Runtime {
     ],
     reflects_by_name: &[],
     implementing_annotations: &[],
+    loads_by_name: &[],
     decoders: &[],
     injects_by_type: false,
     only_names_class: |name| ONLY_NAMES_CLASSES.contains(&name),

@@ -3,8 +3,8 @@
 use lacuna_ir::Literal;
 use lacuna_ir::PrimitiveKind::{Any, BigInt, Bool, Null, Number, Text, Void};
 use lacuna_language::rules::{
-    CallRules, CollectionRules, Division, Equality, MemberLookup, MissingArguments, ModuleRules, ModuleUnit, Numbers,
-    ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
+    CallRules, CollectionRules, Division, Equality, Keywords, MemberLookup, MissingArguments, ModuleRules, ModuleUnit,
+    Numbers, ObjectRules, OperatorRules, OutOfRange, Truthiness, TypeRules, Uninitialized,
 };
 use lacuna_language::{Semantics, primitive};
 
@@ -23,6 +23,7 @@ pub static SEMANTICS: Semantics = Semantics {
         primitive("object", Any),
     ],
     literal_type,
+    keywords: Keywords::USUAL,
     typing: TypeRules {
         erased: true,
         classes_are_values: true,
@@ -36,6 +37,8 @@ pub static SEMANTICS: Semantics = Semantics {
         division: Division::FloatingPoint,
         equality: Equality::Identity,
         coerces_operands: true,
+        empty_is_false: false,
+        applies_to_sequences: false,
     },
     calls: CallRules {
         missing_arguments: MissingArguments::Undefined,
@@ -43,9 +46,16 @@ pub static SEMANTICS: Semantics = Semantics {
         destructures_by_iteration: true,
         binds_this_at_call: true,
         inherits_constructors: true,
+        calls_base_constructor: true,
+        constructs_by_call: false,
+        named_arguments: false,
+        decorates_functions: false,
     },
     objects: ObjectRules {
         member_lookup: MemberLookup::ByName,
+        index_reads_members: true,
+        enforces_visibility: true,
+        multiple_inheritance: false,
         uninitialized: Uninitialized::Undefined,
         copies_structs: false,
         struct_literals: false,
@@ -54,12 +64,15 @@ pub static SEMANTICS: Semantics = Semantics {
     collections: CollectionRules {
         null_is_empty: false,
         out_of_range: OutOfRange::Undefined,
+        counts_from_end: false,
+        missing_key_fails: false,
+        iterates_keys: false,
         characters_are_strings: true,
         iterates_entries: true,
         callbacks_get_index: true,
         push_is_variadic: true,
     },
-    modules: ModuleRules { unit: ModuleUnit::File, runs_on_import: true, open_globals: true },
+    modules: ModuleRules { unit: ModuleUnit::File, runs_on_import: true, open_globals: true, are_namespaces: false },
     implicit_this: false,
     overloads: false,
     structural: true,

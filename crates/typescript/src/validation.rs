@@ -140,7 +140,7 @@ fn ask(question: Question, profile: &Profile) -> Result<Query, String> {
             let filled = library_call("", "Object.assign", vec![instance?, record(values)]);
             let options = record(vec![(sym("skipMissingProperties"), Term::untyped(Literal::Bool(true)))]);
             let call = library_call("class-validator", "validateSync", vec![filled, options]).property("length");
-            Ok(Query { call, verdicts: Some([Literal::int(1), Literal::int(0)]) })
+            Ok(Query { call, verdicts: Ok([Literal::int(1), Literal::int(0)]) })
         }
         Question::Schema { library, schema, fields, value } => {
             let version = profile.library("zod").and_then(|zod| zod.version.as_deref()).unwrap_or_default();

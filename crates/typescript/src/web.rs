@@ -15,6 +15,8 @@ pub static WEB: Web = Web {
         ("Sse", Some("GET")),
     ],
     path_annotations: &["Controller", "JsonController"],
+    prefix_keys: &[],
+    untyped_client_call: |_, _| None,
     router_call,
     client_call,
     servers: &["listen", "getHttpServer", "createServer", "testClient"],

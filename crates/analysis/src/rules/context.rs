@@ -17,7 +17,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 use lacuna_ir::text::{Span, excerpt};
 use lacuna_ir::{
-    FileId, FileIr, FuncId, FuncKey, FunctionKind, Key, Node, NodeId, NodeKey, Parent, Role, Spans, Target,
+    FileId, FileIr, FuncId, FuncKey, FunctionKind, Key, Mark, Node, NodeId, NodeKey, Parent, Role, Spans, Target,
 };
 use lacuna_language::testing::{Hook, Mode};
 use lacuna_semantic::cases::{Coverage, Site};
@@ -222,6 +222,20 @@ impl<'a> Context<'a> {
             Some(hook) => hook != Hook::AfterEach && self.variables.serves(owner, test.body),
             None => is_around(owner) || initialises() || self.variables.test_around(node) == Some(test.body),
         }
+    }
+
+    /// Whether what `set_up` has done still holds at a later node. That of a context manager ends with its block, whose
+    /// lines are indented further.
+    pub fn is_in_force(&self, set_up: NodeId, later: NodeId) -> bool {
+        if !self.code.has_mark(set_up, Mark::ContextManager) {
+            return true;
+        }
+        let text = &self.resolver.program.source(self.file).text;
+        let indentation = |line: &str| line.len() - line.trim_start().len();
+        let (start, end) = (self.spans[set_up].start as usize, self.spans[later].end as usize);
+        let own = text[..start].rsplit('\n').next().map_or(0, indentation);
+        let mut between = text.get(start..end).unwrap_or_default().lines().skip(1);
+        between.all(|line| line.trim().is_empty() || line.trim_start().starts_with(')') || indentation(line) > own)
     }
 
     /// The name of the test or helper that contains a node, for use as a report's symbol.

@@ -25,7 +25,7 @@ pub use loader::{Assignment, Loader, LoaderMessage, Start};
 pub use lock::WriteLock;
 pub use read::{Contents, DiskFile, documents, interpret, is_relevant, read, scan};
 pub use root::{located, may_be_project, root_of};
-pub use scope::{INSTALLED_PACKAGES, Root, is_build_output};
+pub use scope::{INSTALLED_PACKAGES, Root, is_build_output, is_virtual_environment};
 pub use staged::StagedFile;
 pub use watch::write_matters;
 pub use write::{PendingWrite, retry_on_conflict, write_all};

@@ -172,7 +172,12 @@ fn is_left_out(path: &Path, is_folder: bool) -> bool {
     if !is_folder {
         return is_hidden && !lacuna_language::is_manifest(path);
     }
-    is_hidden || name == INSTALLED_PACKAGES || is_build_output(path)
+    is_hidden || name == INSTALLED_PACKAGES || is_build_output(path) || is_virtual_environment(path)
+}
+
+/// Whether a folder holds an interpreter's installed packages, whatever its name.
+pub fn is_virtual_environment(folder: &Path) -> bool {
+    folder.ends_with("site-packages") || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
 }
 
 pub fn is_build_output(folder: &Path) -> bool {

@@ -3,7 +3,7 @@
 use lacuna_ir::{FuncId, FuncKey, Function, Modifiers, Node, NodeId, NodeKey, Parent, Sym, Visibility, sym};
 use lacuna_language::library::{Family, Operation};
 use lacuna_language::rules::{MemberLookup, MissingArguments};
-use lacuna_semantic::resolve::{Callee, Space, Symbol, same_signature};
+use lacuna_semantic::resolve::{Callee, Space, Symbol, same_signature, takes};
 
 use super::{Data, Exit, Flow, PathExecutor, Value};
 
@@ -20,6 +20,7 @@ impl PathExecutor<'_> {
             _ if self.meets_module_mock(callee) => self.unknown_call(node, args),
             (Node::This | Node::Super, _) => self.chain(node, callee, args),
             _ if let Some(path) = self.library_function_in(callee) => self.call_library(node, path, args),
+            (_, Callee::Construct { .. }) if self.semantics.calls.constructs_by_call => self.create(node, args),
             (_, Callee::Convert(ty)) => {
                 let value = self.arguments(node, args)?.pop().unwrap_or_default();
                 Ok(self.converted(value, ty))
@@ -66,6 +67,13 @@ impl PathExecutor<'_> {
                 match self.resolver.owner(function).filter(|_| !is_static && !self.semantics.calls.binds_this_at_call) {
                     Some(owner) => {
                         self.call_method(node, self.instance_of(owner), self.resolver[function].name, &target, args)
+                    }
+                    // `Base.method(self)` passes its receiver as an argument.
+                    None if self.semantics.calls.constructs_by_call
+                        && !is_static
+                        && self.resolver.owner(function).is_some() =>
+                    {
+                        self.unknown_call(node, args)
                     }
                     None => self.enter(
                         node,
@@ -154,7 +162,8 @@ impl PathExecutor<'_> {
             {
                 Some(Symbol::Function(found))
                     if self.semantics.calls.missing_arguments == MissingArguments::Undefined
-                        || self.resolver[found].params.len() == args.len() =>
+                        || self.resolver[found].params.len() == args.len()
+                        || !self.semantics.overloads && takes(self.resolver.program, found, args.len()) =>
                 {
                     Some(found)
                 }
@@ -205,7 +214,11 @@ impl PathExecutor<'_> {
         let is_replaceable = (body.is_none() || self.resolver.semantics(declared.file).overriding)
             && !self.resolver.is_extension(declared);
         let own = receiver.data.object().and_then(|object| object.ty);
-        let Some(own) = own.filter(|_| is_replaceable && visibility != Visibility::Private) else { return declared };
+        let Some(own) = own.filter(|_| {
+            is_replaceable && (visibility != Visibility::Private || !self.semantics.objects.enforces_visibility)
+        }) else {
+            return declared;
+        };
         let replaces = |other: &FuncKey| {
             let function = &self.resolver[*other];
             function.name == name

@@ -99,7 +99,10 @@ impl PathExecutor<'_> {
                 if parts.is_none() && self.is_scenario() {
                     self.note_branch_input(first, vec![Choice::Length(1)]);
                 }
-                parts.map_or(Data::Opaque(Family::List), Data::list).from(Source::Computed(first.source.slot()))
+                let is_view = self.semantics.collections.iterates_keys;
+                let listed =
+                    |parts| if is_view { Data::sequence(parts, super::value::ITERABLE) } else { Data::list(parts) };
+                parts.map_or(Data::Opaque(Family::List), listed).from(Source::Computed(first.source.slot()))
             }
         }
     }

@@ -7,6 +7,7 @@ use lacuna_language::rules::{MemberLookup, OutOfRange, Uninitialized};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::operators::address_of;
+use super::value::{ITERABLE, TUPLE};
 use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 
 impl PathExecutor<'_> {
@@ -20,6 +21,7 @@ impl PathExecutor<'_> {
         }
         self.note_surroundings(node);
         let value = self.expression(node)?;
+        let value = if self.semantics.operators.applies_to_sequences { self.with_marks(node, value) } else { value };
         self.trace.last_node = Some(node);
         self.observe_usage(node, &value);
         self.note_scalar(node, &value);
@@ -28,6 +30,25 @@ impl PathExecutor<'_> {
             return self.fail(node, &value);
         }
         Ok(value)
+    }
+
+    /// Applies what the marks of a node say about its value.
+    fn with_marks(&mut self, node: NodeKey, value: Value) -> Value {
+        let has = |mark| self.resolver.has_mark(node, mark);
+        match value.data.items() {
+            Some(items) if has(Mark::Tuple) => Data::sequence(items, TUPLE).from(value.source),
+            Some(items) if has(Mark::Generator) => Data::sequence(items, ITERABLE).from(value.source),
+            // A mock can be entered, but then gives another mock.
+            _ if has(Mark::ContextManager) && !(value.data.is_mock() && self.is_statement(node)) => {
+                self.doubt(format!("what entering and leaving {} does is not known", self.quote(node)))
+            }
+            _ => value,
+        }
+    }
+
+    fn is_statement(&self, node: NodeKey) -> bool {
+        let code = self.resolver.code(node.file);
+        code.parent(node.id).is_some_and(|parent| matches!(code[parent], Node::Block(_)))
     }
 
     /// Evaluates expressions in order and expands spreads. Returns `None` if a spread has unknown elements.
@@ -83,6 +104,7 @@ impl PathExecutor<'_> {
                 self.element(node, &holder, &index)?
             }
             Node::Call { callee, args } => self.call(node, node.to(*callee), args)?,
+            Node::New { class, args } if self.resolver.is_plain_call(node) => self.call(node, node.to(*class), args)?,
             Node::New { args, .. } => self.create(node, args)?,
             Node::Function(function) => Data::Closure(node.to(*function), Some(self.frame.clone())).computed(),
             Node::MethodReference { object, .. } => {
@@ -135,6 +157,14 @@ impl PathExecutor<'_> {
                 let before = is_postfix.then(|| self.evaluate(target)).transpose()?;
                 self.assign(target, value.clone())?;
                 before.unwrap_or(value)
+            }
+            Node::Other(only)
+                if self.resolver.has_mark(node, Mark::Yield)
+                    && node.to(self.resolver.code(node.file).owner(node.id)) == self.goal.function =>
+            {
+                let values = self.all(node, only)?.unwrap_or_else(|| vec![Value::default()]);
+                self.frame.yielded.borrow_mut().extend(values);
+                Data::Null.constant()
             }
             Node::Other(only) if self.resolver.has_mark(node, Mark::Delete) => {
                 only.iter().try_for_each(|&place| self.delete(node.to(place)))?;
@@ -225,6 +255,9 @@ impl PathExecutor<'_> {
     pub(super) fn element(&mut self, node: NodeKey, holder: &Value, index: &Value) -> Flow {
         let source = Source::Computed(holder.source.slot());
         let position = |length: usize| match index.data {
+            Data::Int(at @ ..0) if self.semantics.collections.counts_from_end => {
+                usize::try_from(at + length as i128).ok()
+            }
             Data::Int(at) => usize::try_from(at).ok().filter(|&at| at < length),
             _ => None,
         };
@@ -238,14 +271,21 @@ impl PathExecutor<'_> {
             (Data::List(_), Data::Int(_)) if self.semantics.collections.out_of_range == OutOfRange::Undefined => {
                 Data::Undefined.from(source)
             }
-            (Data::Object(_), Data::Text(name)) if self.semantics.objects.member_lookup == MemberLookup::ByName => {
+            (Data::Object(_), Data::Text(name)) if self.semantics.objects.index_reads_members => {
                 self.member(holder, sym(name), node)?
             }
-            (Data::Object(_), Data::Int(at)) if self.semantics.objects.member_lookup == MemberLookup::ByName => {
+            (Data::Object(_), Data::Int(at)) if self.semantics.objects.index_reads_members => {
                 self.member(holder, sym(&at.to_string()), node)?
             }
             (Data::Map(_) | Data::Opaque(Family::Map), _) => {
                 let found = self.look_up(holder, index);
+                if self.semantics.collections.missing_key_fails {
+                    return match found {
+                        Some(Some(value)) => Ok(value),
+                        Some(None) => self.fail(node, holder),
+                        None => Ok(self.may_fail(node)),
+                    };
+                }
                 if let Some(found) = found.as_ref().filter(|_| self.has_extensions(node)) {
                     self.note_point(if found.is_some() { Point::Entered(node) } else { Point::Decision(node, false) });
                 }
@@ -310,6 +350,13 @@ impl PathExecutor<'_> {
                 Node::Entry { key, value } => {
                     entries.push((self.evaluate(node.to(*key))?, self.evaluate(node.to(*value))?));
                 }
+                Node::Spread(other) => match &self.evaluate(node.to(*other))?.data {
+                    Data::Map(table) if let Some(own) = table.entries.borrow().clone() => {
+                        entries.retain(|(key, _): &(Value, Value)| own.iter().all(|it| it.0.equals(key) != Some(true)));
+                        entries.extend(own);
+                    }
+                    _ => return Ok(self.may_fail(node)),
+                },
                 _ => drop(self.evaluate(node.to(item))?),
             }
         }

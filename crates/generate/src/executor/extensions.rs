@@ -60,7 +60,27 @@ impl PathExecutor<'_> {
         let resolver = self.resolver;
         let params = &self.resolver[function].params;
         let mut given = vec![Vec::new(); params.len()];
+        let mut other_names = Vec::new();
+        let takes_names =
+            |param: VarId| resolver[function.to(param)].modifiers.contains(Modifiers::VARIADIC | Modifiers::NAMED);
         for (&arg, position) in args.iter().zip(resolver.parameters_for(function, call.file, args)) {
+            let is_variadic = |at: usize| resolver[function.to(params[at])].modifiers.contains(Modifiers::VARIADIC);
+            match *self.node(call.to(arg)) {
+                Node::Entry { key, value } if position.is_some_and(|at| takes_names(params[at])) => {
+                    other_names.push((self.evaluate(call.to(key))?, self.evaluate(call.to(value))?));
+                    continue;
+                }
+                // An empty spread passes nothing. Any other may fill several parameters.
+                Node::Spread(inner) if !position.is_some_and(|at| is_variadic(at) && !takes_names(params[at])) => {
+                    match self.evaluate(call.to(inner))?.data.is_empty() {
+                        true => continue,
+                        false => {
+                            return Err(Exit::Lost(format!("the arguments of {} are not known", self.quote(call))));
+                        }
+                    }
+                }
+                _ => {}
+            }
             let values = self.all(call, &[resolver.code(call.file).unnamed(arg)])?;
             let Some((position, values)) = position.zip(values) else {
                 return Err(Exit::Lost(format!("the arguments of {} are not known", self.quote(call))));
@@ -68,6 +88,7 @@ impl PathExecutor<'_> {
             given[position].extend(values);
         }
         let value = |(&param, mut values): (&VarId, Vec<Value>)| match resolver[function.to(param)].modifiers {
+            _ if takes_names(param) => Data::table(std::mem::take(&mut other_names), false, false).computed(),
             modifiers if modifiers.contains(Modifiers::VARIADIC) => Data::list(values).computed(),
             _ => values.pop().unwrap_or(Data::Undefined.constant()),
         };

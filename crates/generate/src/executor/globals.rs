@@ -86,6 +86,13 @@ impl PathExecutor<'_> {
                     let ty = data.object().map_or(declared.parent.as_type().map(|ty| var.to(ty)), |object| object.ty);
                     Object { ty, is_open: true.into(), ..Object::default() }.into()
                 });
+                // A constant that is given a plain value has that and its name as members.
+                if self.semantics.typing.erased {
+                    object.set(sym("name"), Data::Text(declared.name.as_str().into()).constant());
+                    data.scalar()
+                        .into_iter()
+                        .for_each(|value| object.set(sym("value"), Data::of_scalar(value).constant()));
+                }
                 object.set(sym(Object::VARIANT), Value::default());
                 object.constant.set(Some(var));
                 Data::Object(object).shared()
@@ -97,7 +104,13 @@ impl PathExecutor<'_> {
                 data.shared()
             }
             data @ (Data::Opaque(_) | Data::Closure(..) | Data::Pattern(..)) => data,
-            data if is_sure && (declared.modifiers.contains(Modifiers::FINAL) || is_variant) => data,
+            data if is_sure
+                && (declared.modifiers.contains(Modifiers::FINAL)
+                    || is_variant
+                    || self.semantics.modules.are_namespaces) =>
+            {
+                data
+            }
             data => data.opaque(),
         };
         let is_constant = is_variant || first.source.is_constant() || data.object().is_some();
@@ -145,7 +158,7 @@ impl Data {
             Data::List(list) if list.is_frozen => self.clone(),
             Data::List(list) if list.items.borrow().iter().any(|item| item.data.is_truthy() != Some(false)) => {
                 let items = RefCell::new(list.items.borrow().iter().map(shared).collect());
-                Data::List(Rc::new(List { items, is_frozen: true }))
+                Data::List(Rc::new(List { items, is_frozen: true, library_type: list.library_type }))
             }
             Data::Map(table) => match &*table.entries.borrow() {
                 Some(entries) if table.is_frozen || !entries.is_empty() => Data::table(

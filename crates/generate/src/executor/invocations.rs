@@ -45,7 +45,9 @@ impl PathExecutor<'_> {
 
     fn arguments_for(&mut self, call: NodeKey, function: Option<FuncKey>, args: &[NodeId]) -> Flow<Vec<Value>> {
         match function {
-            Some(function) if self.has_extensions(call) => self.match_arguments(call, function, args),
+            Some(function) if self.resolver.semantics(call.file).calls.named_arguments => {
+                self.match_arguments(call, function, args)
+            }
             Some(function) => self.arguments(call, args).map(|values| self.pack_variadic(function, values)),
             None => self.arguments(call, args).map(|_| Vec::new()),
         }
@@ -99,7 +101,11 @@ impl PathExecutor<'_> {
         }
         self.within(frame, |executor| {
             executor.bind(function, args)?;
-            let result = executor.run_body(function);
+            let mut result = executor.run_body(function);
+            if declared.modifiers.contains(Modifiers::GENERATOR) && executor.semantics.operators.applies_to_sequences {
+                result =
+                    result.map(|_| Data::sequence(executor.frame.yielded.take(), super::value::ITERABLE).computed());
+            }
             executor.run_deferred(function, result)
         })
     }

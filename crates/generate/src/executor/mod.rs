@@ -78,7 +78,7 @@ pub use goal::{Goal, find_input, may_arrive};
 use lacuna_ir::{FuncKey, Jump, Node, NodeKey, Sym, TypeKey, VarKey};
 use lacuna_language::Semantics;
 use lacuna_language::behaviour::Behaviour;
-use lacuna_language::library::Library;
+use lacuna_language::library::{Family, Library};
 use lacuna_semantic::resolve::{Resolver, Ty};
 pub use promises::settled;
 pub use publishers::Subscription;
@@ -93,7 +93,7 @@ pub use trace::{Point, Refusal, Trace};
 pub use unknowns::Unknowns;
 pub use untyped_stubs::ITSELF;
 pub use usage::Usage;
-pub use value::{Data, ForeignOrigin, List, Object, Source, Value};
+pub use value::{Data, ForeignOrigin, List, Object, Source, TUPLE, Value};
 
 use super::inputs::{Choice, Slot};
 
@@ -147,6 +147,8 @@ pub struct Frame {
     /// loop variables read their values from here.
     subjects: RefCell<FxHashMap<NodeKey, (Value, Value)>>,
     deferred: RefCell<Vec<NodeKey>>,
+    /// The values that a generator has yielded.
+    yielded: RefCell<Vec<Value>>,
     this: Option<Value>,
     outer: Option<Rc<Frame>>,
     /// How many branch inputs had been recorded when the call started.
@@ -324,11 +326,28 @@ impl<'a> PathExecutor<'a> {
         if self.behaviour.boxed_primitives && matches!(value.data, Data::Null) {
             self.doubt("a condition would be null".into());
         }
-        let outcome = value.data.is_truthy().unwrap_or_else(|| {
+        let truth = match &value.data {
+            _ if !self.semantics.operators.empty_is_false => value.data.is_truthy(),
+            Data::List(_) | Data::Map(_) | Data::Opaque(Family::List | Family::Map) => {
+                let length = self.length(value);
+                self.note_comparison(&length, &Data::Int(0).constant());
+                length.data.is_truthy()
+            }
+            Data::Decimal(number, _) => Some(*number != 0.0),
+            Data::Opaque(_) => None,
+            Data::Object(object) if object.ty.is_some_and(|ty| self.defines_truth(ty)) => None,
+            data => data.is_truthy(),
+        };
+        let outcome = truth.unwrap_or_else(|| {
             self.note_unknown_condition(value);
             self.guess()
         });
         self.note_decision(outcome)
+    }
+
+    /// Whether a class decides for itself if its instances count as true.
+    fn defines_truth(&self, class: lacuna_ir::TypeKey) -> bool {
+        ["__bool__", "__len__"].iter().any(|&name| !self.resolver.members_named(class, name.into()).is_empty())
     }
 
     /// Runs `work` in a new call frame.

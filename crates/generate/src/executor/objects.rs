@@ -8,13 +8,13 @@ use lacuna_ir::{
 };
 use lacuna_language::behaviour::{MockStyle, Sample};
 use lacuna_language::library::{Family, Operation};
-use lacuna_language::rules::{MemberLookup, Uninitialized};
+use lacuna_language::rules::{MemberLookup, Numbers, Uninitialized};
 use lacuna_semantic::eval::scalar::Scalar;
-use lacuna_semantic::resolve::{Space, Symbol, Ty};
+use lacuna_semantic::resolve::{Space, Symbol, Ty, simple_name};
 
 use super::errors::is_any_error;
-use super::value::Object;
-use super::{Data, Flow, ForeignOrigin, Frame, List, PathExecutor, Source, Value};
+use super::value::{Object, TUPLE};
+use super::{Data, Flow, ForeignOrigin, Frame, PathExecutor, Source, Value};
 
 /// How deeply the zero value of a struct is built. Fields that are nested more deeply are unknown.
 const MAX_ZERO_DEPTH: u32 = 4;
@@ -73,7 +73,11 @@ impl PathExecutor<'_> {
         args: Vec<Value>,
     ) -> Flow {
         let is_local = matches!(self.resolver[ty].parent, Parent::Function(function) if function != FuncId::TOP_LEVEL);
-        let has_unseen_base = self.resolver.ancestors(ty).count() < self.resolver.lineage(ty).len();
+        let is_plain = |base: &Ty| match base {
+            Ty::Foreign(path, _) => self.behaviour.collaborators.transparent_bases.contains(&simple_name(*path)),
+            _ => base.declaration().is_some(),
+        };
+        let has_unseen_base = !self.resolver.lineage(ty).iter().all(is_plain);
         let scope = is_local.then(|| self.frame.clone());
         let object = Object { ty: Some(ty), outer, scope, comparison: self.comparison_of(ty), ..Object::default() };
         object.is_open.set(self.semantics.objects.member_lookup == MemberLookup::ByName && has_unseen_base);
@@ -103,13 +107,17 @@ impl PathExecutor<'_> {
                 _ => false,
             };
             if !code.statements(own.id).iter().copied().any(chains) {
-                executor.construct_base(ty, None, this, Vec::new())?;
+                if executor.semantics.calls.calls_base_constructor {
+                    executor.construct_base(ty, None, this, Vec::new())?;
+                }
                 executor.initialize(ty, this)?;
             }
             executor.run_body(own)?;
             // A generated constructor sets the fields that are named like its parameters. A record's hand-written
             // constructor sets the record's fields after its body has run.
-            if code[own.id].body.is_none() || code[own.id].modifiers.contains(Modifiers::SYNTHETIC) {
+            let stores =
+                code.statements(own.id).iter().any(|&statement| matches!(code[statement], Node::Assign { .. }));
+            if code[own.id].body.is_none() || code[own.id].modifiers.contains(Modifiers::SYNTHETIC) && !stores {
                 for &param in &code[own.id].params {
                     let value = executor.local(own.to(param));
                     this.data.object().inspect(|object| object.set(code[param].name, value));
@@ -175,7 +183,7 @@ impl PathExecutor<'_> {
             (Some(Value { data: Data::List(list), source }), Some(Symbol::Var(field)))
                 if object.is_shared.get() && list.items.borrow().is_empty() && !self.is_filled(field) =>
             {
-                Some(Data::List(Rc::new(List { items: Default::default(), is_frozen: true })).from(source))
+                Some(Data::frozen_list(Vec::new()).from(source))
             }
             (Some(value), _) if object.is_shared.get() => Some(match value.data.shared() {
                 data @ Data::Opaque(Family::List | Family::Map) => data.constant(),
@@ -373,6 +381,39 @@ impl PathExecutor<'_> {
                 primitive.kind == PrimitiveKind::Text
             }
             (Data::Object(_), Ty::Primitive(primitive)) if primitive.kind != PrimitiveKind::Error => false,
+            (Data::Int(_) | Data::Bool(_), Ty::Primitive(primitive))
+                if self.semantics.operators.numbers == Numbers::Unbounded =>
+            {
+                matches!(
+                    (&value.data, primitive.kind),
+                    (_, PrimitiveKind::Int { .. }) | (Data::Bool(_), PrimitiveKind::Bool)
+                )
+            }
+            (Data::Float(_), Ty::Primitive(primitive)) if self.semantics.operators.numbers == Numbers::Unbounded => {
+                matches!(primitive.kind, PrimitiveKind::Float { .. })
+            }
+            (Data::List(_) | Data::Map(_), Ty::Primitive(_) | Ty::Instance(..))
+                if self.semantics.operators.applies_to_sequences =>
+            {
+                false
+            }
+            (Data::List(list), Ty::Foreign(path, _)) if ["list", TUPLE, "dict", "set"].contains(&path.as_str()) => {
+                list.library_type.unwrap_or("list") == path.as_str()
+            }
+            (Data::Map(table), Ty::Foreign(path, _)) if ["list", TUPLE, "dict", "set"].contains(&path.as_str()) => {
+                path == if table.is_set { "set" } else { "dict" }
+            }
+            // A string or a number may implement an abstract class of the library.
+            (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), Ty::Foreign(path, _))
+                if ["collections.", "typing.", "numbers."].iter().any(|start| path.starts_with(start)) =>
+            {
+                return None;
+            }
+            (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), Ty::Unknown)
+                if self.semantics.operators.applies_to_sequences =>
+            {
+                return None;
+            }
             (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), _) if self.semantics.typing.erased => false,
             (Data::Text(_) | Data::Int(_) | Data::Error { .. }, Ty::Instance(..))
                 if !self.semantics.typing.exact_type_tests =>

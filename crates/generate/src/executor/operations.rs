@@ -19,6 +19,18 @@ const MAX_REPEATED: f64 = 256.0;
 impl PathExecutor<'_> {
     pub(super) fn apply(&mut self, node: NodeKey, operation: Operation, operands: &[Value]) -> Flow {
         self.check_operands(node, operation, operands)?;
+        let iterates = matches!(operation, Operation::Visits(_) | Operation::Sequence(_) | Operation::Copy);
+        if let [whole, rest @ ..] = operands
+            && iterates
+            && self.semantics.collections.iterates_keys
+            && matches!(&whole.data, Data::Map(table) if !table.is_set)
+        {
+            if operation == Operation::Sequence(lacuna_language::library::Sequence::ToMap) {
+                return self.apply(node, Operation::NewMap, operands);
+            }
+            let keys = self.on_map(node, Operation::Keys, whole, &[]);
+            return self.apply(node, operation, &[&[keys], rest].concat());
+        }
         let first = &operands.first().cloned().unwrap_or(Data::Undefined.constant());
         let rest = operands.get(1..).unwrap_or_default();
         let zero = Data::Int(0).constant();

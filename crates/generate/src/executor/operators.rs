@@ -2,7 +2,7 @@
 //! [`lacuna_semantic::eval::scalar`].
 
 use lacuna_ir::{BinaryOp, Mark, Node, NodeKey, PrimitiveKind, UnaryOp, sym};
-use lacuna_language::library::Family;
+use lacuna_language::library::{Family, Operation};
 use lacuna_language::rules::{Equality, Numbers, Truthiness};
 use lacuna_semantic::eval::scalar::{Arithmetic, Scalar, fits_single_precision};
 use lacuna_semantic::resolve::{Callee, Ty};
@@ -121,6 +121,11 @@ impl PathExecutor<'_> {
             return Ok(self.has_member(&second, &first));
         }
         let operands = [first, second];
+        if self.semantics.operators.applies_to_sequences
+            && let Some(result) = self.on_sequences(node, op, &operands)
+        {
+            return result;
+        }
         if op == BinaryOp::Add && operands.iter().any(|operand| operand.data.family() == Some(Family::Text)) {
             return Ok(self.joined([left, right].into_iter(), &operands));
         }
@@ -142,6 +147,42 @@ impl PathExecutor<'_> {
             self.trace.too_small.push((slot, 2 * divisor + divisor / 2));
         }
         Ok(result.from(Source::of(&operands)))
+    }
+
+    /// Executes an operator whose operands are not both numbers, in a language that converts neither. `None` leaves it to
+    /// arithmetic and to the joining of strings.
+    fn on_sequences(&mut self, node: NodeKey, op: BinaryOp, operands: &[Value; 2]) -> Option<Flow> {
+        let source = Source::of(operands);
+        let is_decimal = |value: &Value| matches!(value.data, Data::Decimal(..));
+        Some(match (op, operands.each_ref().map(|operand| operand.data.family())) {
+            _ if operands.iter().any(|operand| operand.data.is_absent()) => return None,
+            // The digits of an exact decimal depend on those of its operands.
+            _ if operands.iter().any(is_decimal) => Ok(Data::Opaque(Family::Scalar).from(source)),
+            (_, [Some(Family::Scalar), Some(Family::Scalar)])
+            | (BinaryOp::Add, [Some(Family::Text), Some(Family::Text)]) => return None,
+            (BinaryOp::Add, [Some(Family::List), Some(Family::List)]) => {
+                let joined = operands[0]
+                    .data
+                    .items()
+                    .zip(operands[1].data.items())
+                    .map(|(first, second)| [first, second].concat());
+                let is_plain =
+                    operands.iter().all(|it| matches!(&it.data, Data::List(list) if list.library_type.is_none()));
+                Ok(joined.filter(|_| is_plain).map_or(Data::Opaque(Family::List), Data::list).from(source))
+            }
+            (BinaryOp::Multiply, [Some(Family::Text), Some(Family::Scalar)]) => {
+                self.apply(node, Operation::Repeats, operands)
+            }
+            (BinaryOp::Remainder, [Some(Family::Text), _]) => Ok(Data::Opaque(Family::Text).from(source)),
+            (
+                _,
+                [Some(Family::Text), Some(Family::Scalar)] | [Some(Family::Scalar | Family::Text), Some(Family::Text)],
+            ) => {
+                operands.iter().for_each(|operand| self.note_usage(operand, super::Usage::Number));
+                self.fail(node, &operands[0])
+            }
+            _ => Ok(self.may_fail(node)),
+        })
     }
 
     /// Tells the search how to make an input a multiple of a whole number, or no multiple of it. Returns the remainder
@@ -177,7 +218,7 @@ impl PathExecutor<'_> {
             Some(Scalar::Int(result)) => self.unless_overflowing(node, Some(result)),
             // The languages round constant expressions and narrow types differently.
             Some(Scalar::Float(result))
-                if arithmetic.rules.numbers == Numbers::Doubles
+                if arithmetic.rules.numbers != Numbers::FixedWidth
                     || fits_single_precision(result)
                     || kind == Some(PrimitiveKind::Float { bits: 64 }) && !self.library.exact_constants =>
             {
@@ -222,6 +263,21 @@ impl PathExecutor<'_> {
                 if op.is_equality() && self.resolver.has_mark(node, Mark::StrictEquality) =>
             {
                 Some(std::rc::Rc::ptr_eq(a, b) == (op == BinaryOp::Equal))
+            }
+            // A constant of an enum that extends a plain type equals its value.
+            (Data::Object(constant), plain) | (plain, Data::Object(constant))
+                if self.semantics.typing.erased
+                    && constant.is_variant()
+                    && plain.scalar().is_some()
+                    && !plain.is_absent() =>
+            {
+                None
+            }
+            (Data::Text(_), other) | (other, Data::Text(_))
+                if op.is_ordering() && !self.semantics.operators.coerces_operands && other.number().is_some() =>
+            {
+                [&a, &b].into_iter().for_each(|operand| self.note_usage(operand, super::Usage::Number));
+                return self.fail(node, &a);
             }
             _ if op.is_equality() => self
                 .compare_objects(node, &a, &b)?
@@ -289,10 +345,10 @@ impl PathExecutor<'_> {
     pub(super) fn joined(&self, nodes: impl Iterator<Item = NodeKey>, parts: &[Value]) -> Value {
         let strings = nodes.zip(parts).map(|(node, part)| match (&part.data, self.resolver.ty(node).core().kind()) {
             (Data::Text(text), _) => Some(text.to_string()),
-            (Data::Bool(value), _) => Some(value.to_string()),
+            (Data::Bool(value), _) => Some(self.semantics.keywords.boolean(*value).into()),
             // A character is held as its code, so only the static type tells it from a number.
             (Data::Int(whole), Some(PrimitiveKind::Int { .. } | PrimitiveKind::Number)) => Some(whole.to_string()),
-            (Data::Int(whole), _) if self.semantics.operators.numbers == Numbers::Doubles => Some(whole.to_string()),
+            (Data::Int(whole), _) if self.semantics.operators.numbers != Numbers::FixedWidth => Some(whole.to_string()),
             (&Data::Int(code), Some(PrimitiveKind::Char)) => char::from_u32(code.try_into().ok()?).map(String::from),
             _ => None,
         });
@@ -308,6 +364,7 @@ impl PathExecutor<'_> {
     fn unless_overflowing(&self, node: NodeKey, value: Option<i128>) -> Data {
         let range = match self.plain_kind(&self.resolver.ty(node)) {
             _ if self.semantics.operators.numbers == Numbers::Doubles => i128::from(i32::MIN)..=(1 << 53),
+            _ if self.semantics.operators.numbers == Numbers::Unbounded => i64::MIN.into()..=i64::MAX.into(),
             Some(kind) => kind.exact_integers().unwrap_or(0..=0),
             None if self.library.exact_constants => 0..=i128::from(i64::MAX),
             None => i128::from(i32::MIN)..=i128::from(i32::MAX),

@@ -89,13 +89,11 @@ impl PathExecutor<'_> {
                 let item = self.execute_recipe(item, false)?;
                 let copy = || if self.semantics.objects.copies_structs { item.copied() } else { item.clone() };
                 let items = std::iter::repeat_with(copy).take(*count).collect::<Vec<_>>().into();
-                Data::List(Rc::new(List { items, is_frozen: *is_frozen })).computed()
+                Data::List(Rc::new(List { items, is_frozen: *is_frozen, library_type: None })).computed()
             }
             Recipe::Buffer(length) => strings::buffer(Some(&"a".repeat(*length))).computed(),
             Recipe::List(items) => Data::list(all(self, items)?).computed(),
-            Recipe::FrozenList(items) => {
-                Data::List(Rc::new(List { items: all(self, items)?.into(), is_frozen: true })).computed()
-            }
+            Recipe::FrozenList(items) => Data::frozen_list(all(self, items)?).computed(),
             Recipe::Written(node) => {
                 let was_replay = std::mem::replace(&mut self.is_replay, true);
                 let value = self.within(Frame::default(), |this| this.evaluate(*node));

@@ -44,6 +44,8 @@ impl PathExecutor<'_> {
                 return Ok(self.replace_elements(node, whole, &changed));
             }
             Sequence::Any => Some(Data::Bool(self.pick(node, Position::First, items, selector)?.is_some())),
+            Sequence::AnyTrue => Some(Data::Bool(items.iter().any(|item| self.holds(item)))),
+            Sequence::AllTrue => Some(Data::Bool(items.iter().all(|item| self.holds(item)))),
             Sequence::MapIndexed => {
                 let Some(selector) = selector else { return Ok(self.may_fail(node)) };
                 let apply = |(at, item)| self.call_back(node, selector, vec![Data::Int(at).computed(), item]);

@@ -1,6 +1,6 @@
 //! Executes statements: blocks, branches, loops and exception handlers.
 
-use lacuna_ir::{Jump, Node, NodeId, NodeKey, Origin, VarKey};
+use lacuna_ir::{Jump, Mark, Node, NodeId, NodeKey, Origin, PrimitiveKind, VarKey};
 use lacuna_language::behaviour::{ErrorStyle, Nullability};
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Ty, simple_name};
@@ -129,8 +129,9 @@ impl PathExecutor<'_> {
                 _ => None,
             })
             .collect();
-        let rejects_null =
-            self.behaviour.enums_are_objects && self.behaviour_at(node).nullability != Nullability::Enforced;
+        let rejects_null = self.behaviour.enums_are_objects
+            && !self.semantics.typing.erased
+            && self.behaviour_at(node).nullability != Nullability::Enforced;
         if let Some(value) = value.as_ref().filter(|value| value.data.is_absent() && rejects_null) {
             return self.fail(node, value);
         }
@@ -251,6 +252,9 @@ impl PathExecutor<'_> {
             data if let Some(items) = data.items() => items,
             Data::Map(table) if let Some(entries) = table.entries.borrow().clone() => {
                 match self.semantics.collections.iterates_entries {
+                    true if self.semantics.collections.iterates_keys => {
+                        entries.into_iter().map(|entry| entry.0).collect()
+                    }
                     true => entries.into_iter().map(|(key, value)| Data::list(vec![key, value]).computed()).collect(),
                     false => {
                         if entries.len() > 1 && self.is_scenario() {
@@ -297,11 +301,12 @@ impl PathExecutor<'_> {
 
     /// Executes a `try` statement with its `catch` and `finally` blocks.
     fn execute_try(&mut self, node: NodeKey, body: NodeId, handlers: &[NodeId]) -> Flow {
+        let is_class = |ty: &Ty| ty.kind() != Some(PrimitiveKind::Any);
         let depth = self.trace.catching.len();
         for &handler in handlers {
             if let Node::Catch { var, .. } = self.node(node.to(handler)) {
                 let caught = var.and_then(|var| self.resolver.declared_ty(node.to(var)));
-                let caught = caught.filter(|_| !self.semantics.typing.erased).unwrap_or_default();
+                let caught = caught.filter(is_class).unwrap_or_default();
                 self.trace.catching.extend_from_slice(caught.members());
             }
         }
@@ -314,8 +319,7 @@ impl PathExecutor<'_> {
                 (Node::Catch { var, body }, Err(Exit::Throw(error))) if !is_handled => {
                     let error = error.clone();
                     let var = var.map(|var| node.to(var));
-                    let caught =
-                        var.and_then(|var| self.resolver.declared_ty(var)).filter(|_| !self.semantics.typing.erased);
+                    let caught = var.and_then(|var| self.resolver.declared_ty(var)).filter(is_class);
                     is_handled = caught.is_none_or(|caught| self.catches(&caught, &error));
                     if is_handled {
                         self.frame.vars.borrow_mut().extend(var.map(|var| (var, error)));
@@ -323,6 +327,11 @@ impl PathExecutor<'_> {
                     }
                 }
                 (Node::Catch { .. }, _) => {}
+                _ if self.resolver.has_mark(node.to(handler), Mark::OnSuccess) => {
+                    if result.is_ok() && !is_handled {
+                        result = self.evaluate(node.to(handler));
+                    }
+                }
                 _ => drop(self.evaluate(node.to(handler))?),
             }
         }

@@ -27,12 +27,13 @@ pub enum Usage {
     Time,
     Error,
     Object,
+    Map,
     List,
     Mock,
 }
 
 /// The starts of the names of methods that only dates have.
-const TIME_METHODS: [&str; 5] = ["getTime", "toISO", "getFullYear", "getUTC", "toDateString"];
+const TIME_METHODS: [&str; 7] = ["getTime", "toISO", "getFullYear", "getUTC", "toDateString", "isoformat", "strftime"];
 
 impl PathExecutor<'_> {
     /// Whether the inputs of this execution may be shaped by their usage.
@@ -66,7 +67,13 @@ impl PathExecutor<'_> {
             Ty::List(_) => Usage::List,
             Ty::Foreign(path, _) if path == "Date" => Usage::Time,
             ty if ty.kind() == Some(PrimitiveKind::Text) => Usage::Text,
-            ty if ty.kind() == Some(PrimitiveKind::Number) => Usage::Number,
+            ty if matches!(
+                ty.kind(),
+                Some(PrimitiveKind::Number | PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. })
+            ) =>
+            {
+                Usage::Number
+            }
             _ => return,
         };
         if !value.data.is_mock() {
@@ -103,19 +110,24 @@ impl PathExecutor<'_> {
         Some(match code[user] {
             Node::Member { name, .. } => match self.user_of(node.to(user)) {
                 Some((call, _)) if code.callee(call) == Some(user) => self.usage_by_method(node.to(call), name)?,
-                _ if name == "length" => Usage::Sized,
+                _ if name == "length" && !self.library.length_properties.is_empty() => Usage::Sized,
                 _ => Usage::Object,
             },
             Node::Index { object, index } if object == own => match code[index] {
                 Node::Literal(Literal::Int { .. }) => Usage::List,
-                _ => Usage::Object,
+                _ if self.semantics.objects.index_reads_members => Usage::Object,
+                _ => Usage::Map,
             },
             Node::Each { over, .. } if over == own => Usage::List,
             Node::Spread(_) => match code[code.parent(user)?] {
                 Node::Composite { shape: Shape::Record, .. } => Usage::Object,
+                _ if self.resolver.program.text(node.to(user)).starts_with("**") => Usage::Map,
                 _ => Usage::List,
             },
             Node::Call { callee, .. } if callee == own => Usage::Mock,
+            Node::Call { .. } if lacuna_semantic::test_model::measured(self.resolver, node.to(user)).is_some() => {
+                Usage::Sized
+            }
             // A result that is only tested is most likely a boolean.
             Node::If { condition, .. } if condition == own && is_call => Usage::Bool,
             Node::Unary { op: UnaryOp::Not, .. } if is_call => Usage::Bool,
@@ -126,7 +138,13 @@ impl PathExecutor<'_> {
                 Node::Literal(Literal::Int { .. } | Literal::Float { .. }) => Usage::Number,
                 Node::Literal(Literal::Text(_)) => Usage::Text,
                 Node::Literal(Literal::Bool(_)) => Usage::Bool,
-                _ if matches!(op, BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide) => Usage::Number,
+                _ if matches!(
+                    op,
+                    BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::FloorDivide
+                ) =>
+                {
+                    Usage::Number
+                }
                 _ => return None,
             },
             _ => return None,
@@ -153,6 +171,15 @@ impl PathExecutor<'_> {
             (true, false) => Usage::Text,
             (false, true) => Usage::List,
             _ if of(Family::Scalar).is_some() => Usage::Number,
+            // A collaborator has methods such as `add` too, so only those that read a map count.
+            _ if !self.semantics.objects.index_reads_members
+                && match of(Family::Map) {
+                    Some(Operation::Lookup) => first.is_some_and(|key| key.as_text().is_some()),
+                    operation => matches!(operation, Some(Operation::Keys | Operation::Values | Operation::Entries)),
+                } =>
+            {
+                Usage::Map
+            }
             _ => Usage::Mock,
         })
     }

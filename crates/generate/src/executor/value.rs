@@ -121,7 +121,13 @@ pub struct List {
     pub items: RefCell<Vec<Value>>,
     /// The list is immutable.
     pub is_frozen: bool,
+    /// The built-in type of a sequence that does not equal a list of the same elements: [`TUPLE`] or [`ITERABLE`].
+    pub library_type: Option<&'static str>,
 }
+
+pub const TUPLE: &str = "tuple";
+/// A sequence that can only be iterated, such as a generator.
+pub const ITERABLE: &str = "iter";
 
 /// A map, or a set whose elements are both its keys and its values.
 pub struct Table {
@@ -199,7 +205,16 @@ impl Data {
     }
 
     pub fn list(items: Vec<Value>) -> Data {
-        Data::List(Rc::new(List { items: items.into(), is_frozen: false }))
+        Data::List(Rc::new(List { items: items.into(), is_frozen: false, library_type: None }))
+    }
+
+    pub fn frozen_list(items: Vec<Value>) -> Data {
+        Data::List(Rc::new(List { items: items.into(), is_frozen: true, library_type: None }))
+    }
+
+    /// An immutable sequence of the built-in type [`TUPLE`] or [`ITERABLE`].
+    pub fn sequence(items: Vec<Value>, library_type: &'static str) -> Data {
+        Data::List(Rc::new(List { items: items.into(), is_frozen: true, library_type: Some(library_type) }))
     }
 
     pub fn table(entries: Vec<(Value, Value)>, is_set: bool, is_frozen: bool) -> Data {
@@ -239,7 +254,9 @@ impl Data {
             (Data::Foreign(a), Data::Foreign(b)) => Rc::ptr_eq(a, b) || self.is_empty() && other.is_empty(),
             (Data::Error { details: a, .. }, Data::Error { details: b, .. }) => Rc::ptr_eq(a, b),
             (Data::Cell(a), Data::Cell(b)) | (Data::Stub(a), Data::Stub(b)) => Rc::ptr_eq(a, b),
-            (Data::List(a), Data::List(b)) => Rc::ptr_eq(a, b) || all_same(&a.items.borrow(), &b.items.borrow()),
+            (Data::List(a), Data::List(b)) => {
+                Rc::ptr_eq(a, b) || a.library_type == b.library_type && all_same(&a.items.borrow(), &b.items.borrow())
+            }
             (Data::Map(a), Data::Map(b)) => {
                 let flat = |table: &Table| {
                     let entries = table.entries.borrow().clone()?;

@@ -110,12 +110,20 @@ impl PathExecutor<'_> {
                 }
                 (Step::Rest, Data::Object(object)) if let Some(rest) = self.rest_of(var, object) => rest,
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
+                (Step::Position(at), Data::List(list))
+                    if self.semantics.operators.applies_to_sequences && list.items.borrow().len() <= at as usize =>
+                {
+                    return Err(Exit::Fail(format!("there would be no value for `{}`", declared.name)));
+                }
                 (Step::Position(at), Data::List(list)) => {
                     list.items.borrow().get(at as usize).cloned().unwrap_or(Data::Undefined.constant())
                 }
                 (Step::Position(at), Data::Object(object)) => {
                     let component = object.ty.and_then(|ty| Some(ty.to(*self.resolver[ty].fields.get(at as usize)?)));
                     component.and_then(|field| object.field(self.resolver[field].name)).unwrap_or_default()
+                }
+                (Step::Position(_), _) if self.semantics.operators.applies_to_sequences => {
+                    self.doubt(format!("there may be no value for `{}`", declared.name))
                 }
                 (_, Data::Unknown) if self.semantics.calls.destructures_by_iteration => {
                     self.doubt(format!("`{}` may be read from nothing", declared.name))
@@ -138,7 +146,10 @@ impl PathExecutor<'_> {
     pub(super) fn stored(&self, var: VarKey, value: Value) -> Value {
         match value.data {
             Data::Object(_) if self.semantics.objects.copies_structs => value.copied(),
-            Data::Int(whole) if matches!(self.resolver.var_ty(var).kind(), Some(PrimitiveKind::Float { .. })) => {
+            Data::Int(whole)
+                if !self.semantics.typing.erased
+                    && matches!(self.resolver.var_ty(var).kind(), Some(PrimitiveKind::Float { .. })) =>
+            {
                 Data::Float(whole as f64).from(value.source)
             }
             _ => value,
@@ -231,7 +242,9 @@ impl PathExecutor<'_> {
                         true => self.set_on_mock(target, &holder, index, value)?,
                         false => drop(self.may_fail(target)),
                     },
-                    (Data::Object(_), Data::Text(name)) => self.set_field(target, &holder, sym(name), value)?,
+                    (Data::Object(_), Data::Text(name)) if self.semantics.objects.index_reads_members => {
+                        self.set_field(target, &holder, sym(name), value)?
+                    }
                     (Data::Opaque(Family::Map), _) => self.store(target, &holder, index, Some(value)),
                     (Data::Null | Data::Undefined, _) => return self.fail(target, &holder),
                     (Data::List(_), Data::Int(_))
@@ -250,6 +263,11 @@ impl PathExecutor<'_> {
                     };
                     self.assign(target.to(place), part.unwrap_or_default())?;
                 }
+            }
+            (Node::Composite { items, .. }, _)
+                if let Some(parts) = value.data.items().filter(|it| it.len() == items.len()) =>
+            {
+                items.iter().zip(parts).try_for_each(|(&place, part)| self.assign(target.to(place), part))?;
             }
             _ => return Err(Exit::Lost(format!("the assignment to {} cannot be followed", self.quote(target)))),
         }

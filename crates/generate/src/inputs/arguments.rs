@@ -12,6 +12,7 @@ use crate::names::Names;
 
 /// A constructor with more parameters than this gets its arguments by name.
 const MAX_POSITIONAL: usize = 3;
+use crate::executor::Data;
 
 impl InputBuilder<'_> {
     /// Builds the arguments of the call in `slot`: the terms that the test writes, and one recipe for each parameter.
@@ -27,7 +28,7 @@ impl InputBuilder<'_> {
         let mut terms = Vec::new();
         let mut recipes = Vec::new();
         let mut exact = Vec::new();
-        let has_names = self.resolver.semantics(self.names.file).extensions.is_some();
+        let has_names = self.resolver.semantics(self.names.file).calls.named_arguments;
         let mut is_named = has_names && self.needs_argument_names(function);
         for (position, key) in declared.params.iter().map(|&param| function.to(param)).enumerate() {
             let param = &self.resolver[key];
@@ -36,6 +37,17 @@ impl InputBuilder<'_> {
                 return Err(format!("`{}` is an array of fixed length", param.name));
             }
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
+            is_named |= param.modifiers.contains(Modifiers::NAMED);
+            // Named arguments that no parameter takes, and more positional ones after a named one, are left out.
+            if is_variadic && is_named && self.names.semantics().calls.constructs_by_call {
+                let is_map = param.modifiers.contains(Modifiers::NAMED);
+                recipes.push(Recipe::Known(if is_map {
+                    Data::table(Vec::new(), false, false)
+                } else {
+                    Data::list(Vec::new())
+                }));
+                continue;
+            }
             let need = match param.default.is_some() || param.modifiers.contains(Modifiers::OPTIONAL) {
                 _ if is_variadic || self.names.is_marked(key, self.names.behaviour().non_null_marks) => {
                     Optionality::Present

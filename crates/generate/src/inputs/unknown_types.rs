@@ -88,7 +88,7 @@ impl InputBuilder<'_> {
         if slot == Slot::RECEIVER || !self.is_shapeless(&core) {
             return ty.clone();
         }
-        let is_any = matches!(core, Ty::Primitive(any) if any.name != "object");
+        let is_any = matches!(core, Ty::Primitive(any) if any.name != "object" || self.names.semantics().primitive("any").is_none());
         if Rows::of(self.names).is_some_and(|rows| rows.model_of(&core).is_some()) {
             return ty.clone();
         }
@@ -104,9 +104,10 @@ impl InputBuilder<'_> {
             Usage::Object | Usage::Mock => core.clone(),
             Usage::Bool => primitive(PrimitiveKind::Bool),
             Usage::Number => primitive(PrimitiveKind::Number),
-            Usage::Error => Ty::Foreign(sym("Error"), Default::default()),
+            Usage::Error => Ty::Foreign(sym(self.names.behaviour().collaborators.general_error), Default::default()),
+            Usage::Map => Ty::Map(primitive(PrimitiveKind::Text).into(), primitive(PrimitiveKind::Any).into()),
             Usage::Text | Usage::Sized | Usage::Printed => primitive(PrimitiveKind::Text),
-            Usage::Time => Ty::Foreign(sym("Date"), Default::default()),
+            Usage::Time => Ty::Foreign(sym(self.names.behaviour().collaborators.time_type), Default::default()),
             Usage::List => Ty::list(if is_any { core.clone() } else { Ty::Unknown }),
         };
         if !is_free {
@@ -114,7 +115,7 @@ impl InputBuilder<'_> {
         }
         // A query that finds nothing usually returns null, while a property or an argument is left out.
         let absent = if self.named_slot == Some(slot) { ["undefined", "null"] } else { ["null", "undefined"] };
-        let absent = absent.into_iter().filter_map(|name| self.names.semantics().primitive(name));
+        let absent = absent.into_iter().chain(["None"]).filter_map(|name| self.names.semantics().primitive(name));
         Ty::any_of([present].into_iter().chain(absent.map(Ty::Primitive)))
     }
 

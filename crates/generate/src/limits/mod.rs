@@ -120,19 +120,19 @@ impl<'a> LimitRows<'a> {
         };
         let expects = match &query.verdicts {
             _ if builder.doubt.is_some() => Expectation::Draft,
-            Some(verdicts) => {
+            Ok(verdicts) => {
                 let value = verdicts[usize::from(is_valid)].clone();
                 Expectation::Verdict { is_valid, result: Term::Literal { ty: typed(&value), value } }
             }
-            None if is_valid => Expectation::Accepted,
-            None => Expectation::Rejects(Rejection::ReturnsError(None)),
+            Err(_) if is_valid => Expectation::Accepted,
+            Err(rejection) => Expectation::Rejects(rejection.clone()),
         };
         let subject = Subject {
             name,
             is_constructor: false,
             is_async: false,
             results: query.verdicts.iter().map(|verdicts| typed(&verdicts[0])).collect(),
-            returns_error: query.verdicts.is_none(),
+            returns_error: matches!(query.verdicts, Err(Rejection::ReturnsError(_))),
             declares_exceptions: false,
         };
         let topic = match (limit.name(names.resolver), limit.holder) {
@@ -210,7 +210,10 @@ impl<'a> LimitRows<'a> {
         match method {
             Some(method) => Ok((
                 builder.names.function(method)?,
-                Query { call: value.method(&resolver[method].name, Vec::new()), verdicts: None },
+                Query {
+                    call: value.method(&resolver[method].name, Vec::new()),
+                    verdicts: Err(Rejection::ReturnsError(None)),
+                },
             )),
             None => Ok((owner, self.ask(Question::Tagged { key: tag, value })?)),
         }

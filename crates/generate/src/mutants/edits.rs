@@ -7,10 +7,11 @@ use std::sync::LazyLock;
 
 use lacuna_ir::text::Span;
 use lacuna_ir::{
-    FileFacts, FileId, FileIr, Literal, MutantEdit, MutationKind, Node, NodeId, PrimitiveKind, SourceFile, Spans,
+    FileFacts, FileId, FileIr, Literal, Mark, MutantEdit, MutationKind, Node, NodeId, PrimitiveKind, SourceFile, Spans,
 };
 use lacuna_language::library::Operation;
 use lacuna_language::probing::Probing;
+use lacuna_language::rules::Keywords;
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::resolve::{Resolver, Symbol, Ty};
 use lacuna_semantic::test_model::look_up;
@@ -25,13 +26,22 @@ pub struct MutantEditor<'a> {
     code: &'a FileIr,
     spans: &'a Spans,
     probing: Option<&'static Probing>,
+    keywords: &'static Keywords,
 }
 
 impl<'a> MutantEditor<'a> {
     pub fn new(resolver: &'a Resolver<'a>, file: FileId) -> Self {
         let source = resolver.program.source(file);
         let FileFacts { code, spans } = &source.facts;
-        MutantEditor { resolver, file, source, code, spans, probing: resolver.program.language(file).probing() }
+        MutantEditor {
+            resolver,
+            file,
+            source,
+            code,
+            spans,
+            keywords: &resolver.semantics(file).keywords,
+            probing: resolver.program.language(file).probing(),
+        }
     }
 
     pub fn is_editable(&self) -> bool {
@@ -44,7 +54,7 @@ impl<'a> MutantEditor<'a> {
     }
 
     pub fn other_operator(&self, node: NodeId) -> Option<MutantEdit> {
-        let swaps = [("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("%", "*")];
+        let swaps = [("+", "-"), ("-", "+"), ("*", "/"), ("/", "*"), ("%", "*"), ("//", "*")];
         self.swapped(node, &swaps, MutationKind::Arithmetic).filter(|_| self.kind_of(node) != Some(PrimitiveKind::Text))
     }
 
@@ -132,8 +142,8 @@ impl<'a> MutantEditor<'a> {
                 return None;
             }
             (Some(other), ..) => other,
-            (_, Node::Literal(Literal::Bool(holds)), _) => (!holds).to_string(),
-            (.., Some(PrimitiveKind::Bool)) => format!("!{text}"),
+            (_, Node::Literal(Literal::Bool(holds)), _) => self.keywords.boolean(!holds).into(),
+            (.., Some(PrimitiveKind::Bool)) => format!("{}{text}", self.keywords.not),
             (.., Some(PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. } | PrimitiveKind::Number)) => {
                 format!("{text} + 1")
             }
@@ -153,7 +163,7 @@ impl<'a> MutantEditor<'a> {
 
     pub fn other_error(&self, node: NodeId) -> Option<MutantEdit> {
         let error = match self.code[node] {
-            Node::Throw(error) if self.text(node).starts_with("throw") => error,
+            Node::Throw(error) if self.text(node).starts_with(self.keywords.throw) => error,
             Node::Return(Some(value)) if self.is_failure(node) => match &self.code[value] {
                 Node::Tuple(values) => *values.last()?,
                 _ => value,
@@ -166,8 +176,10 @@ impl<'a> MutantEditor<'a> {
     pub fn removed_call(&self, node: NodeId) -> Option<MutantEdit> {
         let call = if let Node::Await(call) = self.code[node] { call } else { node };
         let is_statement = matches!(self.code[self.code.parent(node)?], Node::Block(_));
-        (is_statement && matches!(self.code[call], Node::Call { .. }))
-            .then(|| self.mutant(self.spans[node], String::new(), MutationKind::Call))
+        (is_statement
+            && matches!(self.code[call], Node::Call { .. })
+            && !self.code.has_mark(node, Mark::ContextManager))
+        .then(|| self.mutant(self.spans[node], self.keywords.empty_statement.into(), MutationKind::Call))
     }
 
     /// Mutates a limit in an annotation, a tag or a schema: moves each number up and down by one, and removes an
@@ -217,7 +229,7 @@ impl<'a> MutantEditor<'a> {
     }
 
     fn negated(&self, node: NodeId) -> MutantEdit {
-        self.mutant(self.spans[node], format!("!({})", self.text(node)), MutationKind::Condition)
+        self.mutant(self.spans[node], format!("{}({})", self.keywords.not, self.text(node)), MutationKind::Condition)
     }
 
     fn kind_of(&self, node: NodeId) -> Option<PrimitiveKind> {

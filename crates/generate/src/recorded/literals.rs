@@ -7,7 +7,8 @@ use lacuna_ir::{
 use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::Ty;
 
-use super::super::names::Names;
+use crate::executor::TUPLE;
+use crate::names::Names;
 
 /// The term for an observed value of the type `ty`, or `None` if the value has no literal form.
 pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term> {
@@ -58,7 +59,7 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
         }
         (ObservedValue::Decimal(digits), _) => {
             let args = vec![Term::untyped(Literal::Text(digits.as_str().into()))];
-            let is_exact = matches!(ty, PlanType::Named { name, .. } if name.last().starts_with("Big"));
+            let is_exact = matches!(ty, PlanType::Named { name, .. } if name.last().starts_with("Big") || name.last() == "Decimal");
             is_exact.then(|| Term::New { ty: ty.clone(), outer: None, args })
         }
         (ObservedValue::Constant(CodePoints(constant)), _) => {
@@ -82,6 +83,10 @@ pub fn literal(names: Names, seen: &ObservedValue, ty: &PlanType) -> Option<Term
                 items: items.iter().map(|item| literal(names, item, element)).collect::<Option<_>>()?,
             })
         }
+        (ObservedValue::Tuple(items), _) => Some(Term::List {
+            ty: names.spelled(&Ty::Foreign(sym(TUPLE), [].into())).ok()?,
+            items: items.iter().map(|item| literal(names, item, &PlanType::Unnamed)).collect::<Option<_>>()?,
+        }),
         (ObservedValue::Record(fields), _) => {
             let field = |(name, value): &(CodePoints, ObservedValue)| {
                 Some((sym(name.0.as_deref()?), literal(names, value, &PlanType::Unnamed)?))

@@ -77,6 +77,16 @@ impl Observer<'_, '_> {
         };
         let unknown = if value.data.family().is_some() { ExpectedValue::Present } else { ExpectedValue::Anything };
         let spelled = self.names.spelled(ty).or_else(|_| self.names.spelled(&ty.core()));
+        let spelled = match &value.data {
+            Data::List(list) if let Some(path) = list.library_type => {
+                self.names.spelled(&Ty::Foreign(sym(path), [].into()))
+            }
+            // A type hint does not decide what kind of sequence a value is.
+            Data::List(_) if self.names.semantics().operators.applies_to_sequences && value.source.slot().is_none() => {
+                Ok(PlanType::Unnamed)
+            }
+            _ => spelled,
+        };
         Expected { ty: spelled.unwrap_or(PlanType::Unnamed), value: known.unwrap_or(unknown) }
     }
 
@@ -310,7 +320,7 @@ impl Observer<'_, '_> {
             data if data.structure().is_some() => self.structure(data, &ty),
             // That the code has stamped a field with the time is often the point, as in a soft delete.
             Data::Foreign(time) if is_erased && matches!(time.origin, ForeignOrigin::Now(_)) && self.open.len() > 1 => {
-                let name = self.names.library(sym("Date"))?;
+                let name = self.names.library(sym(self.names.behaviour().collaborators.time_type))?;
                 let class = Some(PlanType::Named { name, kind: Some(TypeKind::Class), args: Vec::new() });
                 Some(ExpectedValue::Object { class, members: Vec::new(), is_complete: false })
             }

@@ -10,7 +10,7 @@ pub static PROBING: Probing = Probing {
     support,
     statement,
     crash_guard,
-    schemata: &schemata::SCHEMATA,
+    schemata: Some(&schemata::SCHEMATA),
     outside_world: &[
         "os.",
         "os/exec.",

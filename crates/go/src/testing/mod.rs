@@ -39,6 +39,8 @@ pub static TESTING: Testing = Testing {
     ],
     compile_time_checks: &["var _ "],
     failure_types: &[],
+    method_meaning: |_| None,
+    stub_properties: &[],
     stubbing: mocks::stubbing,
     ambient: environment::ambient,
     mutation: environment::mutation,

@@ -53,7 +53,7 @@ pub fn convention(candidate: &Candidate) -> Option<Part> {
         "TearDownTest" | "AfterTest" | "TearDownSubTest" => Some(Part::Hook(Hook::AfterEach)),
         "SetupSuite" | "SetUpSuite" | "TearDownSuite" | "HandleStats" => Some(Part::Hook(Hook::Once)),
         _ if name.starts_with("Test") && !function.params.is_empty() && bases.iter().any(is_testify) => {
-            Some(Part::UncallableTest)
+            Some(Part::Defective(lacuna_language::testing::Defect::TakesParameter))
         }
         _ if name.starts_with("Test") => Some(Part::Test),
         _ if name.starts_with("test") && function.params.is_empty() && function.returns.is_none() => {

@@ -23,6 +23,7 @@ pub static RUNTIME: Runtime = Runtime {
         &["writeReplace"],
     ],
     initializers: &[],
+    is_special_method: |_| false,
     inspects_interface_values: false,
     instantiates_class_values: true,
     passive_bases: |name| {
@@ -118,6 +119,7 @@ pub static RUNTIME: Runtime = Runtime {
         "invokeSetterMethod",
     ],
     implementing_annotations: &["Mapper"],
+    loads_by_name: &[],
     decoders: &[],
     injects_by_type: true,
     only_names_class: |name| ONLY_NAMES_CLASSES.contains(&name),

@@ -17,6 +17,8 @@ pub static WEB: Web = Web {
         ("DELETE", Some("DELETE")),
     ],
     path_annotations: &["RequestMapping", "Path"],
+    prefix_keys: &[],
+    untyped_client_call: |_, _| None,
     router_call: |_| None,
     client_call,
     browser: None,

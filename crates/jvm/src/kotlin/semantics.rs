@@ -2,7 +2,7 @@
 
 use lacuna_ir::PrimitiveKind::{Any, Bool, Char, Float, Null, Text, Void};
 use lacuna_ir::{BinaryOp, Literal, Node, UnaryOp, sym};
-use lacuna_language::rules::{Equality, OperatorRules};
+use lacuna_language::rules::{CallRules, Equality, OperatorRules};
 use lacuna_language::{Extensions, Semantics, primitive, signed, unsigned};
 
 use super::callbacks::{VISITORS, callback};
@@ -30,6 +30,7 @@ pub static SEMANTICS: Semantics = Semantics {
         primitive("Any", Any),
     ],
     literal_type,
+    calls: CallRules { named_arguments: true, ..JAVA.semantics.calls },
     operators: OperatorRules { equality: Equality::Method, ..JAVA.semantics.operators },
     properties: true,
     smart_casts: true,

@@ -31,6 +31,9 @@ pub enum Sequence {
     Count,
     /// Whether the predicate accepts any element.
     Any,
+    /// Whether any element counts as true.
+    AnyTrue,
+    AllTrue,
     Sum,
     SortBy {
         is_descending: bool,

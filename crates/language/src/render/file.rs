@@ -55,6 +55,12 @@ impl TestFile {
         self.insertions.push(Insertion { at, text });
     }
 
+    /// Inserts tests that are laid out already, and makes them the place that the editor scrolls to.
+    pub fn insert_first_test(&mut self, at: u32, code: &str) {
+        self.first_test.get_or_insert(self.insertions.len());
+        self.insert(at, code);
+    }
+
     /// Inserts whole lines below the line that contains `offset`, or directly at `offset` if more code follows on that
     /// line.
     pub fn insert_below(&mut self, offset: u32, lines: &str) {

@@ -90,10 +90,12 @@ pub fn margin(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-/// The commonest step by which a line is indented after an opening brace.
+/// The commonest step by which a line is indented after an opening brace, or in a language with `def` after a colon.
 fn indent_of(text: &str) -> Option<&str> {
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    let openings = lines.tuple_windows().filter(|(line, _)| line.trim_end().ends_with('{'));
+    let openings = lines
+        .tuple_windows()
+        .filter(|(line, _)| line.trim_end().ends_with(if text.contains("def ") { ':' } else { '{' }));
     let steps = openings.filter_map(|(line, next)| margin(next).strip_prefix(margin(line)));
     let counts = steps.filter(|step| !step.is_empty()).counts();
     counts.into_iter().max_by_key(|&(step, count)| (count, Reverse(step))).map(|(step, _)| step)

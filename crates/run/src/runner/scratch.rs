@@ -125,6 +125,8 @@ impl Scratch {
                 _ if is_left_out => Ok(()),
                 _ if kind.is_dir() => return self.copy(&path, with_packages, control),
                 _ if kind.is_symlink() => self.link(&path),
+                // An interpreter trusts its compiled files only while the sources keep their times.
+                _ if kind.is_file() && path.iter().any(|part| part == "site-packages") => self.copy_with_time(&path),
                 _ if kind.is_file() => fs::copy(&path, self.inside(&path)).map(drop),
                 _ => Ok(()),
             };
@@ -135,6 +137,11 @@ impl Scratch {
                 copied => copied.with_context(|| path.display().to_string()),
             }
         })
+    }
+
+    fn copy_with_time(&self, file: &Path) -> io::Result<()> {
+        fs::copy(file, self.inside(file))?;
+        File::options().append(true).open(self.inside(file))?.set_modified(file.metadata()?.modified()?)
     }
 
     /// Copies a link. A target in the work tree becomes the same path in the copy. A link to a folder above the work

@@ -168,6 +168,10 @@ fn small_text(path: &Path) -> String {
 }
 
 fn entries(walk: &mut WalkBuilder) -> impl Iterator<Item = PathBuf> + use<> {
-    walk.hidden(false).filter_entry(|entry| entry.file_name() != INSTALLED_PACKAGES && entry.file_name() != ".git");
+    walk.hidden(false).filter_entry(|entry| {
+        entry.file_name() != INSTALLED_PACKAGES
+            && entry.file_name() != ".git"
+            && !entry.path().ends_with("site-packages")
+    });
     walk.build().flatten().map(ignore::DirEntry::into_path)
 }

@@ -2,8 +2,8 @@
 
 use heck::ToSnakeCase;
 use lacuna_ir::{
-    BinaryOp, Binding, FileIr, FuncKey, Literal, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, TypeKind,
-    UnaryOp,
+    BinaryOp, Binding, FileIr, FuncKey, Literal, Mark, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind,
+    TypeKind, UnaryOp,
 };
 use lacuna_language::behaviour::ErrorStyle;
 use lacuna_language::library::{Family, Operation};
@@ -32,6 +32,7 @@ pub fn own(resolver: &Resolver, function: FuncKey) -> Vec<NodeKey> {
     let code = resolver.code(function.file);
     let library = resolver.program.language(function.file).library;
     let is_own = |&node: &NodeKey| match code[node.id] {
+        Node::Throw(_) if code.has_mark(node.id, Mark::WithCause) => false,
         Node::Throw(error) => is_new(resolver, node.to(error), true) && !is_caught(code, node.id),
         Node::Return(Some(value)) if returns_error(resolver, function) => match &code[value] {
             Node::Tuple(values) => values.last().is_some_and(|&error| is_new(resolver, node.to(error), false)),

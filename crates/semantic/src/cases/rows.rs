@@ -1,17 +1,19 @@
 //! The arguments that a runner gives a parameterised test.
 
 use itertools::Itertools;
-use lacuna_ir::{FuncKey, Mark, Node, NodeId, NodeKey, PrimitiveKind, VarId, VarKey, sym};
+use lacuna_ir::{FuncKey, Mark, Node, NodeId, NodeKey, PrimitiveKind, Sym, VarId, VarKey, sym};
 use lacuna_language::testing::Rows;
 
 use crate::eval::{Arguments, Evaluator, Value};
 use crate::resolve::{Resolver, Space, Symbol, alternatives};
 use crate::test_model;
 
+const MAX_COMBINED_ROWS: usize = 1000;
+
 /// The rows of a parameterised test, or `None` if the function has no table.
 pub(super) fn of(evaluator: &Evaluator, test: FuncKey) -> Option<Vec<Arguments>> {
     let reader = Reader { evaluator, resolver: evaluator.resolver, test };
-    reader.of_declaration().or_else(|| reader.of_annotations())
+    reader.of_declaration().or_else(|| reader.of_named_tables()).or_else(|| reader.of_annotations())
 }
 
 struct Reader<'e> {
@@ -46,6 +48,36 @@ impl Reader<'_> {
         let cells = parts.iter().filter(is_cell).map(|&cell| self.evaluator.constant(self.test.to(cell))).collect_vec();
         let row = |cells: &[Value]| Value::record(None, columns.iter().copied().zip(cells.iter().cloned()).collect());
         Some(cells.chunks(columns.len()).map(row).map(only).collect())
+    }
+
+    /// The rows of tables that name their parameters. With several, each row of one meets each row of the others.
+    fn of_named_tables(&self) -> Option<Vec<Arguments>> {
+        let tables = Some(self.resolver.tables_of(self.test)).filter(|tables| !tables.is_empty())?;
+        let cells = |(table, names): &(NodeKey, Vec<Sym>)| {
+            let code = self.resolver.code(table.file);
+            let rows = self.evaluator.constant(table.to(code.unnamed(*code.arguments(table.id).get(1)?)));
+            let row = |row: &Value| match (row.as_list(), names.len()) {
+                (Some(cells), 2..) => names.iter().copied().zip(cells.iter().cloned()).collect_vec(),
+                (None, 2..) => Vec::new(),
+                _ => names.iter().map(|&name| (name, row.clone())).collect(),
+            };
+            Some(rows.as_list()?.iter().map(row).collect_vec())
+        };
+        let all = tables.iter().map(cells).collect::<Option<Vec<_>>>();
+        let Some(all) = all.filter(|all| {
+            all.iter().fold(1, |count: usize, rows| count.saturating_mul(rows.len())) <= MAX_COMBINED_ROWS
+        }) else {
+            return Some(vec![Arguments::Unknown]);
+        };
+        let arguments = |rows: Vec<&Vec<(Sym, Value)>>| {
+            let cell = |&param: &VarId| {
+                let found =
+                    rows.iter().copied().flatten().find(|cell| cell.0 == self.resolver[self.test.to(param)].name);
+                found.map_or(Value::UNKNOWN, |cell| cell.1.clone())
+            };
+            Arguments::Values(self.resolver[self.test].params.iter().map(cell).collect())
+        };
+        Some(all.iter().multi_cartesian_product().map(arguments).collect())
     }
 
     fn of_annotations(&self) -> Option<Vec<Arguments>> {
@@ -83,7 +115,7 @@ impl Reader<'_> {
             Rows::Absent => Some(vec![only(Value::Null)]),
             Rows::Empty => Some(vec![only(empty()?)]),
             Rows::AbsentAndEmpty => Some(vec![only(Value::Null), only(empty()?)]),
-            Rows::Table { .. } | Rows::Unknown => None,
+            Rows::Table { .. } | Rows::Named | Rows::Unknown => None,
         }
     }
 

@@ -64,6 +64,7 @@ impl Evaluator<'_> {
         let [declared] = candidates[..] else { return None };
         let function = &self.resolver[declared];
         let is_fixed = function.visibility == Visibility::Private
+            && self.resolver.semantics(call.file).objects.enforces_visibility
             || function.modifiers.contains(Modifiers::FINAL)
             || function.receiver.is_some()
             || (function.body.is_some() && self.resolver.program.role(declared.file).is_test_code());
@@ -146,8 +147,14 @@ impl Evaluator<'_> {
     /// The value that a call passes to the parameter at `position`.
     pub(super) fn argument(&self, call: NodeKey, function: FuncKey, position: usize, env: &Env) -> Value {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Value::UNKNOWN };
-        if self.resolver.semantics(function.file).extensions.or(self.resolver.semantics(call.file).extensions).is_some()
-        {
+        if [function.file, call.file].iter().any(|&file| self.resolver.semantics(file).calls.named_arguments) {
+            let has_spread = args.iter().any(|&arg| matches!(self.resolver[call.to(arg)], Node::Spread(_)));
+            let takes_names = self.resolver[function].params.get(position).is_some_and(|&param| {
+                self.resolver[function.to(param)].modifiers.contains(Modifiers::VARIADIC | Modifiers::NAMED)
+            });
+            if takes_names || has_spread && !self.is_variadic(function, position) {
+                return Value::UNKNOWN;
+            }
             let taken = self.resolver.parameters_for(function, call.file, args).zip(args);
             let own: Vec<_> = taken.filter(|it| it.0 == Some(position)).map(|it| *it.1).collect();
             return match own[..] {

@@ -80,6 +80,7 @@ impl Evaluator<'_> {
                 Value::UNKNOWN
             }
             Ty::List(_) => self.listed(node.file, items, env),
+            Ty::Map(..) if items.iter().any(|item| entry(item).is_none()) => Value::UNKNOWN,
             Ty::Map(..) => {
                 let entries = items.iter().filter_map(entry);
                 Value::Map(entries.map(|(key, value)| (self.value(key, env), self.value(value, env))).collect())
@@ -144,6 +145,9 @@ impl Evaluator<'_> {
         };
         match collection.plain() {
             Value::List(items) => (Value::Int(position as i128), items[position].clone()),
+            Value::Map(entries) if self.resolver.semantics(over.file).collections.iterates_keys => {
+                (Value::UNKNOWN, entries[position].0.clone())
+            }
             Value::Map(entries) => entries[position].clone(),
             Value::Record(record) => (Value::text(&record.fields[position].0), record.fields[position].1.clone()),
             _ => (Value::Int(position as i128), Value::UNKNOWN),

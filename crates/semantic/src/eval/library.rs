@@ -88,7 +88,7 @@ impl Evaluator<'_> {
         length(part)?.checked_mul(times)?.checked_add(length(separator)?.checked_mul(times - 1)?)
     }
 
-    fn on_collections(&self, operation: Operation, operands: &[Value], file: FileId) -> Option<Value> {
+    pub(super) fn on_collections(&self, operation: Operation, operands: &[Value], file: FileId) -> Option<Value> {
         let length = |value: &Value| count(&self.length(value, file));
         Some(match (operation, operands) {
             (Operation::Same, [first, ..]) => first.clone(),
@@ -204,6 +204,7 @@ fn on_numbers(operation: Operation, operands: &[Value], has_one_number_type: boo
                 decimal(best.as_float()?)
             }
         }
+        (Operation::Range, [to]) => return on_numbers(operation, &[Value::Int(0), to.clone()], has_one_number_type),
         (Operation::Range | Operation::RangeClosed, [from, to]) => {
             let from = from.as_int()?;
             let to = to.as_int()?.checked_add((operation == Operation::RangeClosed).into())?;

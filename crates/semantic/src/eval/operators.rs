@@ -1,6 +1,7 @@
 //! Applies operators to values that may be known only in part. The arithmetic itself is in [`super::scalar`].
 
 use lacuna_ir::{BinaryOp, FileId, Mark, NodeKey, UnaryOp};
+use lacuna_language::library::Operation;
 use lacuna_language::rules::Truthiness;
 
 use super::scalar::{Arithmetic, Scalar, wrapped};
@@ -48,12 +49,27 @@ impl Evaluator<'_> {
             self.are_equal(node, &left, &right).map(|equal| Value::Bool(equal == (op == BinaryOp::Equal)))
         } else if op.is_ordering() {
             left.scalar().zip(right.scalar()).and_then(|(left, right)| left.is_ordered(op, &right)).map(Value::Bool)
+        } else if let Some(sequence) = self.on_sequences(node.file, op, &left, &right) {
+            Some(sequence)
         } else if op == BinaryOp::Add && (is_text(&left) || is_text(&right)) {
             Some(self.concatenate(&left, &right, node.file))
         } else {
             self.arithmetic(node, op, &left, &right, env).map(Value::from)
         };
         result.unwrap_or_else(|| Value::pending([&left, &right]))
+    }
+
+    /// Joins two lists, or repeats a list or a string, in a language whose operators do that.
+    fn on_sequences(&self, file: FileId, op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+        self.resolver.semantics(file).operators.applies_to_sequences.then_some(())?;
+        match op {
+            BinaryOp::Add => Some(Value::list(left.as_list()?.iter().chain(right.as_list()?).cloned())),
+            BinaryOp::Multiply => {
+                let operands = if left.as_int().is_some() { [right, left] } else { [left, right] };
+                self.on_collections(Operation::Repeats, &operands.map(Value::clone), file)
+            }
+            _ => None,
+        }
     }
 
     fn are_equal(&self, node: NodeKey, left: &Value, right: &Value) -> Option<bool> {
@@ -87,7 +103,7 @@ impl Evaluator<'_> {
             Value::Text(_) | Value::TextOfLength(_) => Some(value.plain().clone()),
             Value::Int(number) if number.abs() < 1 << 53 => Some(Value::text(&number.to_string())),
             Value::Char(character) => Some(Value::text(&character.to_string())),
-            Value::Bool(holds) => Some(Value::text(&holds.to_string())),
+            Value::Bool(holds) => Some(Value::text(self.resolver.semantics(file).keywords.boolean(*holds))),
             _ => None,
         };
         match spelled(left).zip(spelled(right)) {

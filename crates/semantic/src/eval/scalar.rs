@@ -135,18 +135,32 @@ pub struct Arithmetic<'a> {
 impl Arithmetic<'_> {
     /// Whether `op` fails when its right operand is zero.
     pub fn fails_on_zero(self, op: BinaryOp) -> bool {
-        matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
-            && self.rules.division == Division::Truncating
-            && !self.is_floating_point()
+        matches!(op, BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Remainder)
+            && match self.rules.division {
+                Division::Truncating => !self.is_floating_point(),
+                Division::FloatingPoint => false,
+                Division::Real => true,
+            }
     }
 
     /// The result of `op` before it overflows or is rounded to the expression's type. Returns `None` if an operand is
     /// not a number, if an integer is divided by zero, or if the result does not fit in 128 bits.
     pub fn exact(self, op: BinaryOp, left: &Scalar, right: &Scalar) -> Option<Scalar> {
         let keeps_fraction = op == BinaryOp::Divide
-            && self.rules.division == Division::FloatingPoint
+            && self.rules.division != Division::Truncating
             && self.kind != Some(PrimitiveKind::BigInt);
+        let rounds_down =
+            self.rules.division == Division::Real && matches!(op, BinaryOp::FloorDivide | BinaryOp::Remainder);
         match left.as_int().zip(right.as_int()) {
+            Some((left, right)) if rounds_down => {
+                let remainder = (left.checked_rem(right)? + right) % right;
+                Some(Scalar::Int(if op == BinaryOp::Remainder { remainder } else { (left - remainder) / right }))
+            }
+            None if rounds_down => None,
+            // Where numbers keep the kind of their literal, a type hint does not convert an integer.
+            Some((left, right)) if !keeps_fraction && self.rules.numbers == Numbers::Unbounded => {
+                integer_result(op, left, right).map(Scalar::Int)
+            }
             Some((left, right)) if !keeps_fraction && !self.is_floating_point() => {
                 integer_result(op, left, right).map(Scalar::Int)
             }
@@ -166,6 +180,7 @@ impl Arithmetic<'_> {
                 let values = [left.as_int()?, right.as_int()?, exact];
                 values.iter().all(|&value| i32::try_from(value).is_ok()).then_some(Scalar::Int(exact))
             }
+            exact if self.rules.numbers == Numbers::Unbounded => Some(exact),
             Scalar::Int(exact) => Some(Scalar::Int(wrapped(exact, self.kind))),
             Scalar::Float(result) if has_doubles => Some(Scalar::double(result)),
             // A 32-bit float is rounded at each step, but the operands here are not. So the result is trusted only if
@@ -258,6 +273,8 @@ mod tests {
         division: Division::Truncating,
         equality: Equality::Identity,
         coerces_operands: false,
+        empty_is_false: false,
+        applies_to_sequences: false,
     };
     const DOUBLES: OperatorRules =
         OperatorRules { numbers: Numbers::Doubles, division: Division::FloatingPoint, ..FIXED_WIDTH };
@@ -269,6 +286,14 @@ mod tests {
         assert_eq!(seven_halves(&FIXED_WIDTH, None), Some(Scalar::Int(3)));
         assert_eq!(seven_halves(&DOUBLES, None), Some(Scalar::Float(3.5)));
         assert_eq!(seven_halves(&DOUBLES, Some(PrimitiveKind::BigInt)), Some(Scalar::Int(3)));
+    }
+
+    #[test]
+    fn real_division_rounds_quotients_and_remainders_down() {
+        let rules = &OperatorRules { numbers: Numbers::Unbounded, division: Division::Real, ..FIXED_WIDTH };
+        let result = |op| Arithmetic { rules, kind: None }.at_run_time(op, &Scalar::Int(-7), &Scalar::Int(2));
+        let results = [BinaryOp::Divide, BinaryOp::FloorDivide, BinaryOp::Remainder].map(result);
+        assert_eq!(results, [Scalar::Float(-3.5), Scalar::Int(-4), Scalar::Int(1)].map(Some));
     }
 
     #[test]

@@ -171,6 +171,10 @@ impl Value {
         match self.plain() {
             Value::Unknown(_) => None,
             Value::TextOfLength(length) => Some(*length > 0),
+            // Whether an empty collection counts as true depends on the language.
+            Value::List(items) if items.is_empty() => None,
+            Value::Map(entries) if entries.is_empty() => None,
+            Value::ListOfLength(0) => None,
             value => Some(value.scalar().is_none_or(|scalar| scalar.is_truthy())),
         }
     }

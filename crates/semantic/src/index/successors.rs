@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use lacuna_ir::{FileId, FuncId, FuncKey, Key, LanguageId, Modifiers, Parent, Sym, TypeKey, TypeKind};
+use lacuna_ir::{FileId, FuncId, FuncKey, FunctionKind, Key, LanguageId, Modifiers, Parent, Sym, TypeKey, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::directory::Directory;
@@ -174,7 +174,10 @@ impl<'a> Graph<'a> {
     fn overrides(&self, ty: TypeKey, method: FuncKey) -> Vec<FuncKey> {
         let name = self.program[method].name;
         let named = self.type_links(ty).methods_named(name);
-        let fits = |&other: &FuncKey| same_signature(self.program, method, other);
+        let is_setter = |function: FuncKey| self.program[function].kind == FunctionKind::Setter;
+        // Reading a property runs no setter. Where setters have names of their own, a setter may be called like a method.
+        let is_read = self.program[method].kind == FunctionKind::Getter;
+        let fits = |&other: &FuncKey| same_signature(self.program, method, other) && !(is_read && is_setter(other));
         let Some(first) = first_parameter(self.program, method).filter(|_| named.len() >= MANY_OVERLOADS) else {
             return named.filter(fits).collect();
         };

@@ -15,14 +15,18 @@ impl Resolver<'_> {
         let code = self.code(file);
         let own = self.declarations(function.file);
         let params = &own[function.id].params;
-        let variadic = params.iter().position(|&param| own[param].modifiers.contains(Modifiers::VARIADIC));
+        let kind = |param: VarId| own[param].modifiers & (Modifiers::VARIADIC | Modifiers::NAMED);
+        let variadic = params.iter().position(|&param| kind(param) == Modifiers::VARIADIC);
+        let other_names = params.iter().position(|&param| kind(param) == Modifiers::VARIADIC | Modifiers::NAMED);
         let has_extensions = self.semantics(file).extensions.is_some();
         // Code in a language without extensions, such as Java, passes an extension's receiver as the first argument.
         let skipped = usize::from(self.is_extension(function) && !has_extensions);
         let takes_function =
             |param: &VarId| matches!(own[*param].ty, Some(TypeRef::Function { .. } | TypeRef::WithReceiver(_)));
         args.iter().enumerate().map(move |(at, &arg)| match code[arg] {
-            Node::Entry { key, .. } => params.iter().position(|&param| code[key].as_text() == Some(&own[param].name)),
+            Node::Entry { key, .. } => {
+                params.iter().position(|&param| code[key].as_text() == Some(&own[param].name)).or(other_names)
+            }
             // A trailing lambda goes to the last parameter.
             Node::Function(_)
                 if has_extensions

@@ -17,6 +17,7 @@ impl Resolver<'_> {
         self.remember(&self.callees, call, || match &self[call] {
             _ if let Some(found) = self.callee_by_levels(call) => found,
             Node::Call { callee, args } => self.called(call.to(*callee), args),
+            Node::New { class, args } if self.is_plain_call(call) => self.called(call.to(*class), args),
             Node::New { class, args } => self.constructed(call.file, &self.named_ty(call.to(*class)), Some(args)),
             Node::MethodReference { object, name } if name == "new" => {
                 self.constructed(call.file, &self.named_ty(call.to(*object)), None)
@@ -24,6 +25,12 @@ impl Resolver<'_> {
             Node::MethodReference { object, name } => self.method(call.to(*object), *name, None),
             _ => Callee::Unknown,
         })
+    }
+
+    /// Whether a `New` turns out to call something other than a class.
+    pub fn is_plain_call(&self, new: NodeKey) -> bool {
+        self.semantics(new.file).calls.constructs_by_call
+            && matches!(self[new], Node::New { class, .. } if !matches!(self.ty(new.to(class)), Ty::Class(_)) && self.named_ty(new.to(class)) == Ty::Unknown)
     }
 
     /// Resolves a call in a language with extensions, which looks a name up level by level (see `extensions.rs`).
@@ -83,6 +90,9 @@ impl Resolver<'_> {
     fn value_called(&self, file: FileId, value: &Ty) -> Callee {
         match value.core() {
             Ty::Function(function) => Callee::Functions { candidates: self.twins(function), receiver: None },
+            Ty::Class(ty) if self.semantics(file).calls.constructs_by_call => {
+                self.constructed(file, &self.type_named(file, Symbol::Type(ty), Default::default()), None)
+            }
             // Calling a class runs the `invoke` operator of its companion, which is linked separately.
             Ty::Class(_) if self.semantics(file).extensions.is_some() => Callee::Unknown,
             Ty::Class(ty) if !self.semantics(file).typing.classes_are_values => {

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use lacuna_ir::{BinaryOp, Binding, FileId, Literal, Node, NodeId, NodeKey, PrimitiveKind, Shape, Sym, UnaryOp, sym};
-use lacuna_language::rules::Truthiness;
+use lacuna_ir::{
+    BinaryOp, Binding, FileId, Literal, Mark, Node, NodeId, NodeKey, PrimitiveKind, Shape, Sym, UnaryOp, sym,
+};
+use lacuna_language::rules::{Division, Truthiness};
 
 use super::{Callee, Resolver, Symbol, Ty, simple_name};
 
@@ -24,6 +26,7 @@ impl Resolver<'_> {
 
     fn infer(&self, node: NodeKey) -> Ty {
         let of = |child: &NodeId| self.ty(node.to(*child));
+        let is_spread = |item: &NodeId| matches!(self[node.to(*item)], Node::Spread(_));
         match &self.code_at(node)[node.id] {
             Node::Name { .. } if self.semantics(node.file).implicit_this => {
                 self.symbol(node).map(|symbol| self.ty_in(&self.this_ty(node), symbol)).unwrap_or_default()
@@ -56,6 +59,7 @@ impl Resolver<'_> {
                 (container, _) => self.contents(node.file, &container).unwrap_or_default().1,
             },
             Node::Call { .. } => self.call_result(node),
+            Node::New { .. } if self.is_plain_call(node) => self.call_result(node),
             Node::New { .. }
                 if self.semantics(node.file).extensions.is_some()
                     && matches!(self.callee(node), Callee::Functions { .. }) =>
@@ -80,6 +84,9 @@ impl Resolver<'_> {
             Node::Composite { shape: Shape::Record, .. } => Ty::Object(node),
             Node::Composite { shape: Shape::Typed, .. } => self.elided_ty(node),
             Node::Composite { items, .. } if items.len() > MAX_INFERRED_ITEMS => Ty::list(Ty::Unknown),
+            Node::Composite { items, .. } if self.has_mark(node, Mark::Tuple) && !items.iter().any(is_spread) => {
+                Ty::Tuple(items.iter().map(of).collect())
+            }
             Node::Composite { items, .. } => Ty::list(Ty::any_of(items.iter().map(of))),
             Node::Tuple(items) => Ty::Tuple(items.iter().map(of).collect()),
             Node::Template(_) => self.primitive(node.file, PrimitiveKind::Text),
@@ -170,6 +177,21 @@ impl Resolver<'_> {
                     (_, None) => 300,
                 };
                 let (left, right) = (left(), right());
+                if self.semantics(file).operators.applies_to_sequences {
+                    let is_number =
+                        |ty: &Ty| matches!(ty.kind(), Some(PrimitiveKind::Int { .. } | PrimitiveKind::Float { .. }));
+                    match &left {
+                        Ty::List(_) if op == BinaryOp::Add && left != right => return Ty::list(Ty::Unknown),
+                        Ty::List(_) => return left,
+                        _ if left.kind() == Some(PrimitiveKind::Text) => return left,
+                        // A class may define any operator, with any result.
+                        _ if !is_number(&left) || !is_number(&right) => return Ty::Unknown,
+                        _ if op == BinaryOp::Divide && self.semantics(file).operators.division == Division::Real => {
+                            return self.primitive(file, PrimitiveKind::Float { bits: 64 });
+                        }
+                        _ => {}
+                    }
+                }
                 let is_overloaded =
                     left.kind().is_none() || (right.kind().is_none() && left.kind() != Some(PrimitiveKind::Text));
                 if is_overloaded && self.semantics(file).extensions.is_some() {

@@ -50,7 +50,19 @@ impl<'p> Resolver<'p> {
 
     /// The declaration that a module, package, type or library has under a name.
     fn part_of(&self, file: FileId, specifier: Sym, name: Sym, space: Space) -> Option<Symbol> {
-        match self.module(file, specifier)? {
+        let submodule = || {
+            let separator = if specifier.ends_with('.') { "" } else { "." };
+            let found = self.module(file, sym(&format!("{specifier}{separator}{name}")));
+            found.filter(|found| matches!(found, Symbol::Module(_)))
+        };
+        let module = self.module(file, specifier);
+        // A folder without a module of its own can still hold modules.
+        if self.semantics(file).modules.are_namespaces && !module.is_some_and(|it| it.is_library()) {
+            let Some(Symbol::Module(module)) = module else { return submodule() };
+            let member = self.export(module, name, space);
+            return member.filter(|it| !it.is_library()).or_else(submodule).or(member);
+        }
+        match module? {
             Symbol::Module(module) => self.export(module, name, space),
             // A library may have classes in a package of the workspace, and a build may generate some.
             Symbol::Package(package) => {
@@ -88,6 +100,9 @@ impl<'p> Resolver<'p> {
     /// What a module exports under a name, following any number of re-exports.
     pub fn export(&self, module: FileId, name: Sym, space: Space) -> Option<Symbol> {
         self.remember(&self.exports, (module, name, space), || {
+            if self.semantics(module).modules.are_namespaces {
+                return self.namespace_member(module, name, space);
+            }
             let exports = &self.declarations(module).exports;
             let named = |export: &Export| match *export {
                 Export::Local { name: offered, local } if offered == name => self.file_name(module, local, space),
@@ -114,6 +129,15 @@ impl<'p> Resolver<'p> {
                 .or_else(|| passed_on().next())
                 .or_else(|| (name == "default").then_some(Symbol::Module(module)))
         })
+    }
+
+    /// A top-level name of a module, or else a module below it, or a name from a library that it imports with a star.
+    fn namespace_member(&self, module: FileId, name: Sym, space: Space) -> Option<Symbol> {
+        let is_package = || self.module(module, sym(".")) == Some(Symbol::Module(module));
+        let below = || is_package().then(|| self.module(module, sym(&format!(".{name}"))))?;
+        let of_library =
+            || self.star_libraries(module, false).first().map(|&path| Symbol::Library(extend(path, &name)));
+        self.file_name(module, name, space).or_else(below).or_else(of_library)
     }
 
     /// The expression that a module exports as a whole, as in `module.exports = value`.

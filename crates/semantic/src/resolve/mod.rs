@@ -12,6 +12,7 @@ mod edits;
 mod expressions;
 mod extensions;
 mod file_ids;
+mod fixtures;
 mod generics;
 mod hierarchy;
 mod imports;
@@ -41,8 +42,9 @@ pub use arguments::takes;
 pub use closed::{Subtype, Variant};
 pub(crate) use edits::differences;
 pub use edits::{Edits, Extent, Summary, redeclared_functions};
+pub use fixtures::Supplier;
 pub use generics::Arguments;
-use lacuna_ir::{Binding, FileId, FuncKey, NodeKey, Sym, TypeKey, VarKey};
+use lacuna_ir::{Binding, FileId, FuncKey, Key, NodeKey, Parent, Sym, TypeKey, VarKey};
 use lacuna_language::Semantics;
 pub use library::{alternatives, simple_name};
 pub use names::Space;
@@ -81,6 +83,7 @@ pub struct Resolver<'p> {
     overloads: Memo<(TypeKey, Sym), Rc<overloads::Overloads>>,
     members: Memo<(TypeKey, Sym, Space), Option<Symbol>>,
     collaborators: Memo<TypeKey, bool>,
+    fixtures: Memo<Key<Parent>, Rc<[fixtures::Fixture]>>,
 }
 
 type Table<K, V> = RefCell<FxHashMap<K, V>>;
@@ -122,6 +125,7 @@ impl<'p> Resolver<'p> {
             free_functions: Memo::default(),
             members: Memo::default(),
             collaborators: Memo::default(),
+            fixtures: Memo::default(),
         }
     }
 

@@ -142,7 +142,15 @@ impl Resolver<'_> {
 
     /// Every declaration of a top-level function: a package may have one for each platform.
     pub fn twins(&self, function: FuncKey) -> Vec<FuncKey> {
-        let Function { name, parent, receiver, .. } = self[function];
+        let Function { name, parent, receiver, modifiers, .. } = self[function];
+        if modifiers.contains(Modifiers::REDEFINED) {
+            let code = self.code(function.file);
+            let is_twin = |&id: &FuncId| {
+                (code[id].name, code[id].parent) == (name, parent)
+                    && (!code[id].modifiers.contains(Modifiers::SHADOWED) || id == function.id)
+            };
+            return code.function_ids().filter(is_twin).map(|id| function.to(id)).collect();
+        }
         let package =
             self.program.package_of(function.file).and_then(|package| self.program.package_for(package, name));
         match package.and_then(|package| package.declarers.get(&name)) {

@@ -1,6 +1,6 @@
 //! The type of a variable: declared, or else inferred from where its value comes from.
 
-use lacuna_ir::{FileId, FuncKey, FunctionKind, Modifiers, Node, NodeKey, Origin, Parent, Step, VarKey, sym};
+use lacuna_ir::{FileId, FuncKey, FunctionKind, Mark, Modifiers, Node, NodeKey, Origin, Parent, Step, VarKey, sym};
 
 use super::expressions::is_informative;
 use super::{Callee, Resolver, Symbol, Ty, simple_name};
@@ -23,6 +23,12 @@ impl Resolver<'_> {
                     return Ty::Unknown;
                 }
                 _ => {}
+            }
+            // A subclass may give such a field an object of another class, so only the type of a library is trusted.
+            if types_are_erased && var.modifiers.contains(Modifiers::ASSIGNABLE) {
+                return Some(self.origin_ty(key))
+                    .filter(|ty| matches!(ty, Ty::Foreign(..) | Ty::Library(_)))
+                    .unwrap_or_default();
             }
             let code = self.code_of_var(key);
             let first = (var.origin != Origin::None).then(|| {
@@ -85,19 +91,38 @@ impl Resolver<'_> {
     fn origin_ty(&self, key: VarKey) -> Ty {
         let contents = |collection| self.contents(key.file, &self.ty(key.to(collection))).unwrap_or_default();
         match (self[key].origin, self[key].parent) {
+            (Origin::Value(value), _) if self.has_mark(key.to(value), Mark::ContextManager) => {
+                self.entered(key.to(value))
+            }
             (Origin::Value(value), _) => self.ty(key.to(value)),
             (Origin::Narrowed(value), _) if self[key].path.is_empty() => self.ty(key.to(value)),
             (Origin::Var(other), _) => self.var_ty(key.to(other)),
             (Origin::Element(collection), _) => match self.ty(key.to(collection)).core() {
                 // Iterating over a library's map yields pairs.
                 Ty::Foreign(_, args) if args.len() == 2 => Ty::Tuple(args),
+                Ty::Map(key_ty, _) if self.semantics(key.file).collections.iterates_keys => (*key_ty).clone(),
                 _ => contents(collection).1,
             },
             (Origin::Key(collection), _) => contents(collection).0,
             (Origin::Argument(position), Parent::Function(function)) => {
-                self.callback_argument(key.to(function), position as usize).unwrap_or_default()
+                let supplied = self.supplied_ty(key);
+                supplied.or_else(|| self.callback_argument(key.to(function), position as usize)).unwrap_or_default()
             }
             _ => Ty::Unknown,
+        }
+    }
+
+    /// The type of what a context manager gives to its block. That of a library is taken to give itself.
+    fn entered(&self, manager: NodeKey) -> Ty {
+        let ty = self.ty(manager);
+        match ["__enter__", "__aenter__"].map(|name| self.member(&ty, sym(name), super::Space::Callable)) {
+            [Some(Symbol::Function(enter)), _] | [_, Some(Symbol::Function(enter))] => {
+                super::expressions::awaited(&self.result(enter))
+            }
+            _ if matches!(&ty, Ty::Foreign(path, _) if path == "iter") => {
+                self.contents(manager.file, &ty).unwrap_or_default().1
+            }
+            _ => ty,
         }
     }
 
@@ -131,7 +156,8 @@ impl Resolver<'_> {
             }
             Callee::Library(path) => {
                 let is_visitor = self.semantics(call.file).visitors.contains(&simple_name(path));
-                let is_map = matches!(&receiver, Ty::Foreign(_, args) if args.len() == 2);
+                let is_map =
+                    matches!(&receiver, Ty::Foreign(_, args) if args.len() == 2) || matches!(receiver, Ty::Map(..));
                 let element = self.contents(call.file, &receiver).filter(|_| is_visitor && !is_map && position == 0);
                 let given = (position == 0).then(|| Ty::Library(sym(&format!("{path}(callback)"))));
                 return element.filter(|_| slot == 0).map(|contents| contents.1).or(given);

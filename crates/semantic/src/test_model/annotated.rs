@@ -25,18 +25,27 @@ impl Finder<'_, '_> {
                 .filter(|marker| marker.0 == Marker::Source)
                 .for_each(|marker| self.add_sources(None, marker.1));
         }
+        let of_module = markers(self.resolver, self.file, &code[FuncId::TOP_LEVEL].annotations);
+        let module_skip = of_module.iter().find(|marker| marker.0 == Marker::Skip).map(|marker| marker.1);
+        let name = || lacuna_language::render::file_stem(self.resolver.program.path(self.file)).to_owned();
+        self.suite.switches.extend(module_skip.map(|marker| Switch { mode: Mode::Skipped, marker, name: name() }));
+        // Where a definition is a statement, a test may be indented into another by mistake.
+        let may_be_nested = self.resolver.semantics(self.file).calls.decorates_functions;
         for id in code.function_ids() {
             let function = &code[id];
             let is_member = function.parent == Parent::TOP_LEVEL || function.parent.as_type().is_some();
-            if function.kind == FunctionKind::Named && function.body.is_some() && is_member {
-                self.classify(id, &classes);
+            if function.kind == FunctionKind::Named && function.body.is_some() && (is_member || may_be_nested) {
+                self.classify(id, &classes, module_skip.is_some());
             }
         }
     }
 
-    fn classify(&mut self, id: FuncId, classes: &[Vec<(Marker, NodeId)>]) {
+    fn classify(&mut self, id: FuncId, classes: &[Vec<(Marker, NodeId)>], is_module_skipped: bool) {
         let function = &self.code[id];
         let own = markers(self.resolver, self.file, &function.annotations);
+        if own.iter().any(|marker| marker.0 == Marker::Fixture) {
+            return;
+        }
         let around =
             || self.code.scopes(function.parent).filter_map(Parent::as_type).flat_map(|ty| &classes[ty.index()]);
         let marked = own.iter().find_map(|marker| match marker.0 {
@@ -54,12 +63,14 @@ impl Finder<'_, '_> {
         {
             self.suite.switches.push(Switch { mode: Mode::Skipped, marker, name: self.code[class].name.to_string() });
         }
-        let is_class_skipped = class_switch.is_some() || around().any(|marker| marker.0 == Marker::Skip);
+        let is_class_skipped =
+            is_module_skipped || class_switch.is_some() || around().any(|marker| marker.0 == Marker::Skip);
         match marked.or(by_class.map(|_| Part::Test)).or_else(|| self.by_convention(id)) {
             Some(Part::Test) => self.add_test(id, &own, classes, is_class_skipped),
-            Some(Part::UncallableTest) => {
+            Some(Part::Defective(_)) if is_class_skipped => self.suite.dormant.push(id),
+            Some(Part::Defective(defect)) => {
                 self.suite.dormant.push(id);
-                let (name, defect) = (function.name.to_string(), Some(Defect::TakesParameter));
+                let (name, defect) = (function.name.to_string(), Some(defect));
                 self.suite.tests.push(TestCase {
                     body: id,
                     name,
@@ -95,6 +106,10 @@ impl Finder<'_, '_> {
             own.iter().filter(|marker| marker.0 == Marker::DisplayName).count() < function.annotations.len();
         let candidate = Candidate {
             function,
+            id,
+            code: self.code,
+            path: self.resolver.program.path(self.file),
+            project: self.resolver.program.project(self.file),
             is_annotated,
             param_types: function.params.iter().map(library_type).collect(),
             bases,
@@ -118,7 +133,7 @@ impl Finder<'_, '_> {
         let skip = find(Marker::Skip).or(switched_off);
         let mode = if skip.is_some() || is_class_skipped {
             Mode::Skipped
-        } else if option("expected").or(option("expectedExceptions")).is_some() {
+        } else if option("expected").or(option("expectedExceptions")).or(find(Marker::ExpectsFailure)).is_some() {
             Mode::ExpectsFailure
         } else {
             Mode::Runs

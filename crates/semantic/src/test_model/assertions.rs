@@ -4,14 +4,17 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use itertools::Itertools;
-use lacuna_ir::{Binding, FileId, FuncId, FuncKey, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, VarKey, sym};
+use lacuna_ir::{
+    Binding, FileId, FuncId, FuncKey, FunctionKind, Literal, Mark, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym,
+    VarKey, sym,
+};
 use lacuna_language::testing::{Check, Meaning, Operands};
 use rustc_hash::FxHashMap;
 
 use super::chains::Chain;
 use super::claims::{self, Claim};
 use super::name_hints::NameHints;
-use super::promises::{is_floating, passed_to};
+use super::promises::{is_dropped, is_floating, passed_to};
 use super::{meaning, testing};
 use crate::resolve::{Callee, Resolver, Symbol, Ty, simple_name};
 
@@ -53,6 +56,16 @@ pub enum Effect {
     NeverCollected,
     /// A verifier, a property or a rule is built, and nothing runs it.
     NotRun,
+    /// The condition is a tuple or a generator, which counts as true whatever it holds.
+    AlwaysTrue,
+    /// A mock invents the method: `mock.called_once_with(1)`.
+    Invented,
+    /// A comparison stands alone, without `assert`.
+    NotAsserted,
+    /// The expected value stands where the message belongs: `assertTrue(a, 3)`.
+    ExpectedAsMessage,
+    /// An error is expected, but of no code: `pytest.raises(KeyError)` without `with`.
+    EnclosesNothing,
 }
 
 /// Finds and caches the assertions of each function, because many tests share the same helpers.
@@ -175,7 +188,25 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 None => None,
             },
             &Node::Assert { condition, .. } => {
-                whole(claims::of_condition(self.resolver, node.to(condition), true), Effect::Complete)
+                let is_container = code.has_mark(condition, Mark::Generator)
+                    || code.has_mark(condition, Mark::Tuple) && code.descendants(condition).nth(1).is_some();
+                match meaning(self.resolver, node.to(condition)) {
+                    _ if is_container => whole(vec![Claim::bare(Check::Other)], Effect::AlwaysTrue),
+                    Some(Meaning::Invented) => None,
+                    _ => whole(claims::of_condition(self.resolver, node.to(condition), true), Effect::Complete),
+                }
+            }
+            Node::Binary { op, .. } if (op.is_equality() || op.is_ordering()) && self.is_idle_statement(node) => {
+                whole(vec![Claim::bare(Check::Other)], Effect::NotAsserted)
+            }
+            Node::Member { name, .. }
+                if name.starts_with("assert")
+                    && (testing(self.resolver, node.file).method_meaning)(name).is_some()
+                    && code
+                        .parent(node.id)
+                        .is_some_and(|it| matches!(code[it], Node::Block(_) | Node::Assert { .. })) =>
+            {
+                whole(vec![Claim::bare(Check::Other)], Effect::Uncalled)
             }
             // A lambda that always throws is a stub for a failing collaborator.
             Node::Throw(_) => Some(self.failure(node)).filter(|found| {
@@ -196,6 +227,22 @@ impl<'a, 'p> Assertions<'a, 'p> {
             }
             _ => None,
         }
+    }
+
+    /// Whether an expression is a statement that is not there to raise an error or a warning. Where types are checked,
+    /// the compiler or the language's rules for results take care of such a statement.
+    fn is_idle_statement(&self, node: NodeKey) -> bool {
+        let code = self.resolver.code(node.file);
+        let Some(Node::Block(statements)) = code.parent(node.id).map(|block| &code[block]) else { return false };
+        let spans = self.resolver.program.spans(node.file);
+        let line = self.resolver.program.source(node.file).text[spans[node.id].end as usize..].lines().next();
+        self.resolver.semantics(node.file).typing.erased
+            && code[code.owner(node.id)].kind == FunctionKind::Named
+            && !line.is_some_and(|rest| rest.contains("noqa") || rest.contains("ignore"))
+            && !statements
+                .iter()
+                .any(|&other| code.descendants(other).any(|it| code.has_mark(it, Mark::ContextManager)))
+            && !code.ancestors(node.id).any(|outer| matches!(code[outer], Node::Try { .. }))
     }
 
     fn is_named_in_settings(&self, callee: NodeKey) -> bool {
@@ -245,8 +292,25 @@ impl<'a, 'p> Assertions<'a, 'p> {
             Meaning::Asserts(check, operands) => {
                 let actual = operand(operands, operands.actual);
                 let expected = operands.expected.and_then(|at| operand(operands, at));
+                let is_value = |&arg: &NodeId| {
+                    matches!(code[arg], Node::Literal(Literal::Int { .. } | Literal::Float { .. } | Literal::Bool(_)))
+                };
+                let takes_message =
+                    check == Check::True && operands.actual == 0 && resolver.semantics(call.file).typing.erased;
+                // `assertTrue(a, True)` checks what was meant.
+                let is_meant = |&arg: &NodeId| code[arg] == Node::Literal(Literal::Bool(true));
+                if takes_message && args.get(1).is_some_and(|arg| is_value(arg) && !is_meant(arg)) {
+                    return whole(vec![Claim::bare(Check::Other)], Effect::ExpectedAsMessage);
+                }
                 whole(claims::simplify(resolver, Claim { check, actual, expected }), Effect::Complete)
             }
+            Meaning::ExpectsError => match args.get(1).filter(|&&block| matches!(code[block], Node::Function(_))) {
+                Some(_) => self.of_library(call, Meaning::Asserts(Check::Fails, Operands::two(1, 0)), args),
+                None if is_dropped(code, call.id) => whole(vec![Claim::bare(Check::Other)], Effect::EnclosesNothing),
+                // The context manager is entered somewhere else.
+                None => whole(vec![Claim::bare(Check::Fails)], Effect::Possible),
+            },
+            Meaning::Invented => whole(vec![Claim::bare(Check::Other)], Effect::Invented),
             Meaning::AssertsSoftly(check, operands) => {
                 let assertion = self.of_library(call, Meaning::Asserts(check, operands), args)?;
                 let effect = if self.is_never_collected(call) { Effect::NeverCollected } else { assertion.effect };
@@ -348,7 +412,7 @@ impl<'a, 'p> Assertions<'a, 'p> {
                 }
                 Node::Block(_) | Node::Return(_) => inner = outer,
                 // The failure is reached only if the code before it did not throw.
-                Node::Try { body, .. } if body == inner => {
+                Node::Try { body, .. } if body == inner || code.has_mark(inner, Mark::OnSuccess) => {
                     return Assertion {
                         at: node,
                         claims: vec![Claim::bare(Check::Fails)],

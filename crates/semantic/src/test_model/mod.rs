@@ -28,6 +28,7 @@ use lacuna_ir::{
     DRAFT_MARKER, FileId, FileIr, FuncId, FuncKey, FunctionKind, Node, NodeId, NodeKey, Parent, PrimitiveKind, Spans,
     Sym,
 };
+pub use lacuna_language::testing::Defect;
 use lacuna_language::testing::{Ambient, Hook, Marker, Meaning, Mode, Testing};
 pub use operands::{is_error, is_error_class, measured};
 pub use order::is_ordered;
@@ -70,17 +71,6 @@ pub struct TestCase {
     pub is_group: bool,
     /// Why the runner will not discover the test.
     pub defect: Option<Defect>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Defect {
-    Private,
-    Static,
-    NotNested,
-    ReturnsValue,
-    /// The test has no written result type, and ends in an expression that has a value.
-    EndsInValue,
-    TakesParameter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -158,7 +148,7 @@ impl Finder<'_, '_> {
         }
         for index in 0..tests.len() {
             let parent = code.scopes(code[tests[index].body].parent).find_map(|scope| position(&tests, scope));
-            if let Some(parent) = parent {
+            if let Some(parent) = parent.filter(|_| tests[index].defect.is_none()) {
                 tests[parent].is_group = true;
             }
             let is_off = |scope| {
@@ -235,7 +225,15 @@ pub fn meaning(resolver: &Resolver, call: NodeKey) -> Option<Meaning> {
         meaning => Some(meaning),
     };
     look_up(resolver, call, matters).or_else(|| {
-        let Callee::Library(path) = resolver.callee(call) else { return None };
+        let path = match resolver.callee(call) {
+            Callee::Library(path) => path,
+            Callee::Unknown => {
+                let code = resolver.code_at(call);
+                let Node::Member { name, .. } = code[code.callee(call.id)?] else { return None };
+                return (testing(resolver, call.file).method_meaning)(&name);
+            }
+            _ => return None,
+        };
         alternatives(path)
             .iter()
             .all(|path| matches!(table(path), Some(Meaning::Harmless)))

@@ -6,7 +6,7 @@ use lacuna_language::rules::MemberLookup;
 use lacuna_language::testing::Stubbing;
 
 use super::{Variables, testing};
-use crate::resolve::{Callee, Resolver, Symbol, alternatives};
+use crate::resolve::{Callee, Resolver, Supplier, Symbol, alternatives, simple_name};
 
 /// How many variables are followed to find the mock that a name refers to.
 const MAX_DEPTH: usize = 16;
@@ -64,7 +64,58 @@ impl<'a, 'v> Stubs<'a, 'v> {
             let goes_on = |outer: NodeId| matches!(self.code[outer], Node::Member { .. });
             matches!(self.code[node], Node::Call { .. }) && !self.code.parent(node).is_some_and(goes_on)
         };
-        self.code.node_ids().filter(is_last_call).filter_map(|end| self.read(end)).collect()
+        let chains = self.code.node_ids().filter(is_last_call).filter_map(|end| self.read(end));
+        let has_properties = !testing(self.resolver, self.file).stub_properties.is_empty();
+        let others = self.code.node_ids().filter(|_| has_properties);
+        chains.chain(others.filter_map(|node| self.read_assignment(node).or_else(|| self.read_patch(node)))).collect()
+    }
+
+    fn answer(&self, property: &str, value: NodeId) -> Option<Answer> {
+        let role = testing(self.resolver, self.file).stub_properties.iter().find(|known| known.0 == property)?.1;
+        Some(Answer { value: Some(value), is_computed: role == Stubbing::Implements, is_once: false })
+    }
+
+    /// Reads `mock.f.return_value = 1`.
+    fn read_assignment(&self, node: NodeId) -> Option<Stub> {
+        let Node::Assign { target, op: None, value } = self.code[node] else { return None };
+        let Node::Member { object, name } = self.code[target] else { return None };
+        let answers = vec![self.answer(&name, value)?];
+        Some(Stub { at: node, place: self.place(object), described: None, answers, restores: false })
+    }
+
+    /// Reads a patch that says what its replacement returns, as a call or a decorator.
+    fn read_patch(&self, node: NodeId) -> Option<Stub> {
+        self.is_patch(node).then_some(())?;
+        let function =
+            self.resolver.patch_parts(self.file.at(node)).1.filter(|it| matches!(self.code[it.id], Node::Function(_)));
+        let option = |&(key, _): &(&str, Stubbing)| self.answer(key, self.code.named_argument(node, key)?);
+        let options = testing(self.resolver, self.file).stub_properties.iter().filter_map(option);
+        let answers =
+            options.chain(function.map(|it| Answer { value: Some(it.id), is_computed: true, is_once: false }));
+        let stub =
+            Stub { at: node, place: self.place(node), described: None, answers: answers.collect(), restores: false };
+        (!stub.answers.is_empty()).then_some(stub)
+    }
+
+    fn is_patch(&self, node: NodeId) -> bool {
+        match self.code[node] {
+            Node::Annotation { .. } => self.resolver.library_annotations(self.file.at(node)).iter().any(|&path| {
+                (testing(self.resolver, self.file).stubbing)(simple_name(path), &path) == Some(Stubbing::Patches)
+            }),
+            _ => self.role(node) == Some(Stubbing::Patches),
+        }
+    }
+
+    /// The binding that a patch replaces. A name that was imported from there earlier is another binding.
+    fn patched(&self, patch: NodeId, depth: usize) -> Option<Place> {
+        match self.resolver.patch_parts(self.file.at(patch)).0[..] {
+            [object, name] => Some(self.place_within(object.id, depth)?.member(sym(self.code[name.id].as_text()?))),
+            [path] => {
+                let (module, name) = self.code[path.id].as_text()?.rsplit_once('.')?;
+                Some(Place { root: self.resolver.module(self.file, sym(module))?, path: vec![sym(name)] })
+            }
+            _ => None,
+        }
     }
 
     /// The role of a call in a stubbing chain.
@@ -138,7 +189,7 @@ impl<'a, 'v> Stubs<'a, 'v> {
                     let method = args.first().and_then(|&name| self.code[name].as_text());
                     stub.place = receiver().zip(method).map(|(mock, method)| mock.member(sym(method)));
                 }
-                Stubbing::Retypes | Stubbing::ReplacesGlobal => {}
+                Stubbing::Retypes | Stubbing::ReplacesGlobal | Stubbing::Patches => {}
                 Stubbing::Restores => stub.restores = true,
             }
             has_subject |= !matches!(role, Stubbing::Answers | Stubbing::Implements);
@@ -176,6 +227,12 @@ impl<'a, 'v> Stubs<'a, 'v> {
         let behind = |inner: NodeId| self.place_within(inner, depth.checked_sub(1)?);
         let rooted = |root| Some(Place { root, path: Vec::new() });
         if let Some(var) = self.variables.at(node) {
+            if let Some(Supplier::Patch(patch)) = self.resolver.supplier(var).filter(|_| var.file == self.file) {
+                return Some(patch)
+                    .filter(|it| it.file == self.file)
+                    .and_then(|it| behind(it.id))
+                    .or_else(|| rooted(Symbol::Var(var)));
+            }
             return self.variables.held(node).and_then(behind).or_else(|| rooted(Symbol::Var(var)));
         }
         match self.code[node] {
@@ -183,6 +240,9 @@ impl<'a, 'v> Stubs<'a, 'v> {
                 Some(mock) => behind(mock),
                 None => rooted(Symbol::Library(name)),
             },
+            Node::Call { .. } | Node::Annotation { .. } if self.is_patch(node) => {
+                self.patched(node, depth.checked_sub(1)?)
+            }
             Node::Name { .. } => rooted(self.resolver.symbol(self.file.at(node))?),
             Node::Cast { value, .. } | Node::Unary { op: UnaryOp::AddressOf, operand: value } => behind(value),
             // Skip the `and` of Jasmine's `spy.and.returnValue(…)`.
@@ -284,6 +344,10 @@ impl<'a, 'v> Stubs<'a, 'v> {
         let is_made = |value: NodeKey| {
             matches!(self.resolver.callee(value), Callee::Library(path) if ends_with(path, mocks.makers))
                 && self.resolver.code(value.file).arguments(value.id).len() <= 1
+                && mocks
+                    .call_through
+                    .iter()
+                    .all(|key| self.resolver.code(value.file).named_argument(value.id, key).is_none())
         };
         let is_marked = |&annotation: &NodeId| {
             let paths = self.resolver.library_annotations(var.to(annotation));

@@ -45,6 +45,8 @@ pub static TESTING: Testing = Testing {
     handles: &["node:test.TestContext", "ava.ExecutionContext", "vitest.TestContext", "vitest.ExpectStatic"],
     compile_time_checks: &["@ts-expect-error", " satisfies ", "expectTypeOf", "assertType", "expectType"],
     failure_types: &["any", "unknown"],
+    method_meaning: |_| None,
+    stub_properties: &[],
     stubbing: mocks::stubbing,
     ambient: environment::ambient,
     mutation: environment::mutation,

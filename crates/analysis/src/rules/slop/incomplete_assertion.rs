@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lacuna_ir::{FuncId, Node, NodeId, Parent, Severity};
 use lacuna_language::testing::Meaning;
-use lacuna_semantic::resolve::Ty;
+use lacuna_semantic::resolve::{Callee, Symbol, Ty};
 use lacuna_semantic::test_model::{self, Assertion, Effect, TestCase};
 
 use crate::rules::{Context, Report, Rule};
@@ -32,6 +32,22 @@ fn check(context: &Context) -> Vec<Report> {
             Effect::NotRun => {
                 "This check is built, but nothing runs it or looks at its result. Add the step that does."
             }
+            Effect::AlwaysTrue => {
+                "A tuple or a generator counts as true whatever it holds. Drop the brackets, or use `all`."
+            }
+            Effect::Invented => {
+                "A mock invents this method, so it checks nothing. Use the one that starts with `assert_`."
+            }
+            Effect::NotAsserted => "Nothing looks at the result of this comparison. Assert it.",
+            Effect::ExpectedAsMessage => {
+                "The second argument is only the message. Assert that the two values are equal."
+            }
+            Effect::EnclosesNothing => {
+                "This expects an error of no code. Put the code that must fail in a `with` block."
+            }
+            Effect::Complete if follows_expected_error(context, &assertion) => {
+                "This assertion follows the line that raises, so it never runs. Move it below the block."
+            }
             Effect::Complete if runs_after_test(context, assertion.at.id) => {
                 "This assertion is in the callback of a promise that nothing waits for. Await or return the promise."
             }
@@ -40,6 +56,42 @@ fn check(context: &Context) -> Vec<Report> {
         Some(context.at_node(assertion.at.id, &context.symbol_around(assertion.at.id), message))
     };
     written.unique_by(|assertion| assertion.at).filter_map(report).collect()
+}
+
+/// Whether an assertion ends a block that must throw, and cannot be what throws.
+fn follows_expected_error(context: &Context, assertion: &Assertion) -> bool {
+    let (code, resolver, at) = (context.code, context.resolver, assertion.at.id);
+    let block = code.owner(at);
+    let Some(call) = code.site(block).and_then(|site| code.parent(site)) else { return false };
+    let is_assertion = |node| context.assertions.of(context.file.at(block)).iter().any(|it| it.at.id == node);
+    let statements = code.statements(block);
+    let last_step = statements.iter().rposition(|&statement| !is_assertion(statement));
+    let expected = code.arguments(call).first().map_or("", |&class| context.text(context.spans[class]));
+    let may_throw = |node: NodeId| match &code[node] {
+        _ if node == at || code.callee(at) == Some(node) => false,
+        Node::Call { .. } | Node::New { .. } => {
+            !matches!(resolver.callee(context.file.at(node)), Callee::Library(path) if !path.contains('.') && ["str", "repr"].contains(&path.as_str()))
+                && code
+                    .callee(node)
+                    .is_some_and(|callee| code[callee].last_name().is_none_or(|name| name != "__contains__"))
+        }
+        // A property may run code, unless it is one of what the block has caught.
+        Node::Member { object, .. } => {
+            let root = code.descendants(*object).last().map(|root| context.variables.source(root));
+            !code.is_callee(node)
+                && root != Some(call)
+                && !matches!(resolver.symbol(context.file.at(node)), Some(Symbol::Var(_)))
+        }
+        Node::Index { .. } | Node::Await(_) => true,
+        &Node::Binary { op, left, right } => {
+            !op.is_equality() || ![left, right].iter().any(|&side| matches!(code[side], Node::Literal(_)))
+        }
+        _ => false,
+    };
+    matches!(test_model::meaning(resolver, context.file.at(call)), Some(Meaning::ExpectsError))
+        && !expected.contains("Assertion")
+        && last_step.is_some_and(|step| statements[step + 1..].contains(&at))
+        && !code.descendants(at).any(may_throw)
 }
 
 /// Whether an assertion is in an asynchronous callback that its test does not wait for.

@@ -95,6 +95,7 @@ impl MockCheck<'_, '_> {
             context.runs_for(stub.at, self.test)
                 && (context.variables.test_around(stub.at) != Some(self.test.body)
                     || context.spans[stub.at].end <= context.spans[call].start)
+                && context.is_in_force(stub.at, call)
         };
         let (restored, stubs): (Vec<_>, Vec<_>) =
             context.stubbings_around(self.test).filter(is_earlier).partition(|stub| stub.restores);
@@ -156,9 +157,10 @@ impl MockCheck<'_, '_> {
         let (place, call) =
             places.into_iter().find_map(|place| Some((place.clone(), self.calls_of(&place).next()?)))?;
         let is_bare = context.stubs().is_bare(&place);
-        let is_counted =
-            ["Times", "Once", "Number", "Count", "Nth", "Last", "Twice"].iter().any(|word| matcher.contains(word))
-                || code.parent(mock).is_some_and(|verify| code.arguments(verify).len() > 1);
+        let is_counted = ["Times", "Once", "once", "Number", "Count", "Nth", "Last", "Twice"]
+            .iter()
+            .any(|word| matcher.contains(word))
+            || code.parent(mock).is_some_and(|verify| code.arguments(verify).len() > 1);
         let is_satisfied = !is_counted && (args.is_empty() || self.same_arguments(self.assertion.at.id, call));
         // The real function behind a spy may call itself, and a check of the number of calls then tests real code.
         let is_alone = !self.may_run_production_code(Some(&place))

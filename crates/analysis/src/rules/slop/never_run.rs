@@ -22,6 +22,10 @@ fn check(context: &Context) -> Vec<Report> {
             Defect::ReturnsValue => "it returns a value. Make it `void`",
             Defect::EndsInValue => "it returns the value of its last expression. Declare its result as `Unit`",
             Defect::TakesParameter => "its suite cannot call a method with parameters. Remove them",
+            Defect::Shadowed => "a later function of the same name replaces it. Rename one of them",
+            Defect::Nested => "it is declared inside another function. Move it out",
+            Defect::NotAwaited => "it is a coroutine that nothing awaits. Use a plugin or a base class for async tests",
+            Defect::Misnamed => "its name does not start with `test`. Rename it",
         };
         Some(context.at_name(test, format!("`{}` never runs, as {advice}.", code[test.body].name)))
     });
@@ -68,7 +72,14 @@ fn runner_annotation(context: &Context, test: &TestCase) -> Sym {
 fn why_passed_over(context: &Context, class: TypeKey, annotation: Sym) -> Option<String> {
     let program = context.resolver.program;
     let declaration = &context.resolver[class];
-    let test_class = TestClass { path: program.path(class.file), name: &declaration.name, annotation: &annotation };
+    let test_class = TestClass {
+        path: program.path(class.file),
+        name: &declaration.name,
+        annotation: &annotation,
+        project: program.project(class.file),
+        has_bases: !declaration.supertypes.is_empty() || !declaration.annotations.is_empty(),
+        has_constructor: !context.resolver.constructors(class).is_empty(),
+    };
     let reason = (test_model::testing(context.resolver, context.file).passed_over)(program.layout(), &test_class)?;
     // A class that other code names may be run through that code: a subclass, a suite, or Go's `suite.Run`.
     let is_its_name = |ty: &TypeRef| ty.last_name() == Some(declaration.name);

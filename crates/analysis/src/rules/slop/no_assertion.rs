@@ -1,6 +1,6 @@
 //! Reports a test that has no assertion, either in its body or in a helper that it calls.
 
-use lacuna_ir::{Node, NodeId, Parent, PrimitiveKind, Severity, TypeKey, TypeKind};
+use lacuna_ir::{FuncKey, Mark, Node, NodeId, Parent, PrimitiveKind, Severity, TypeKey, TypeKind};
 use lacuna_language::testing::{Hook, Marker, Mode};
 use lacuna_semantic::test_model::{self, TestCase};
 
@@ -38,6 +38,18 @@ fn is_checked_from_outside(context: &Context, test: &TestCase) -> bool {
     returns_verdict
         || (context.code.statements(test.body).is_empty() && classes.any(boots))
         || context.hooks(test, Hook::AfterEach).into_iter().any(|hook| !context.assertions.of(hook).is_empty())
+        || resolver.fixtures_of(body).0.into_iter().any(|fixture| checks_on_tear_down(context, fixture))
+}
+
+/// Whether a fixture has an assertion after it has handed over its value, or in a function that it leaves behind.
+fn checks_on_tear_down(context: &Context, fixture: FuncKey) -> bool {
+    let (code, spans) = (context.resolver.code(fixture.file), context.resolver.program.spans(fixture.file));
+    let nodes = code[fixture.id].body.into_iter().flat_map(|body| code.descendants(body));
+    let handover = nodes.filter(|&node| code.has_mark(node, Mark::Yield)).map(|node| spans[node].start).min();
+    context.assertions.of(fixture).iter().map(|assertion| assertion.written_at()).any(|at| {
+        code.owner(at) != fixture.id
+            || handover.is_some_and(|handover| spans[at].end > handover || code.has_mark(at, Mark::ContextManager))
+    })
 }
 
 /// Whether this is a test of types, which fails by not compiling. Such a test uses a compile-time check, declares a

@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
-use lacuna_ir::{Node, NodeId, NodeKey, Severity, TypeRef, VarId};
+use lacuna_ir::{Mark, Node, NodeId, NodeKey, Severity, TypeRef, VarId};
 use lacuna_language::testing::{Check, Meaning, Mode};
 use lacuna_semantic::cases::errors;
 use lacuna_semantic::test_model::{self, Assertion, Claim, Effect, TestCase};
@@ -200,6 +200,10 @@ impl Attempt<'_, '_> {
             && inside.iter().any(is_about_error)
             && !inside.iter().any(|assertion| assertion.claims.iter().any(|claim| claim.check == Check::Succeeds))
             && !(self.is_promise() && code.deep_descendants(self.body).any(raises))
+            && !self
+                .assertions
+                .iter()
+                .any(|it| code.ancestors(it.written_at()).any(|outer| code.has_mark(outer, Mark::OnSuccess)))
             && !context.must_assert(self.test)
     }
 

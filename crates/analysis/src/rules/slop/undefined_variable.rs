@@ -64,6 +64,16 @@ fn is_excused(context: &Context, node: NodeId, name: Sym) -> bool {
         Some(&Node::Annotation { target, .. }) => target == node && !semantics.typing.erased,
         _ => false,
     };
+    if semantics.modules.are_namespaces {
+        let signs = &test_model::testing(resolver, context.file).undeclared_globals;
+        let text = &resolver.program.source(context.file).text;
+        let rest_of_line = text[context.spans[node].end as usize..].lines().next().unwrap_or_default();
+        let around = code.enclosing_written_function(node).map_or(&**text, |it| context.text(context.spans[it].whole));
+        // A module that is imported with a star may get its names in ways that are not seen.
+        return code.imports.iter().any(|import| import.kind == ImportKind::All)
+            || contains_any(rest_of_line, signs.suppressions)
+            || contains_any(around, signs.expected_errors);
+    }
     if semantics.modules.open_globals {
         // A test may check whether a global exists, or expect the error for a missing one.
         let is_probed = code.nodes().iter().any(|other| match *other {
@@ -161,6 +171,13 @@ fn may_be_hidden(context: &Context, name: Sym) -> bool {
             let is_unread = source.skipped.is_some() || source.facts.code.has_syntax_error;
             (is_unread && (source.text.is_empty() || source.text.contains(name.as_str()))) || hides(&source.text)
         });
+    }
+    if resolver.semantics(context.file).modules.are_namespaces {
+        let shares = |file: FileId| {
+            let text = &program.source(file).text;
+            program.platform(file) == program.platform(context.file) && text.contains(&format!("builtins.{name}"))
+        };
+        return hides(&program.source(context.file).text) || program.file_ids().any(shares);
     }
     let declares_globally = |file: FileId| {
         let source = program.source(file);

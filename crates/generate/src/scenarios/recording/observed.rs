@@ -9,7 +9,7 @@ use lacuna_language::behaviour::Sample;
 use lacuna_language::library::Family;
 use lacuna_semantic::resolve::Ty;
 
-use crate::executor::{Data, ForeignOrigin, Object, PathRun, Source, Value};
+use crate::executor::{Data, ForeignOrigin, Object, PathRun, Source, TUPLE, Value};
 use crate::inputs::Slot;
 use crate::library_calls::LibraryCall;
 use crate::names::Names;
@@ -121,7 +121,10 @@ impl<'r, 'a> Reconciler<'r, 'a> {
                 self.fields(object, fields, ty);
                 return value.clone();
             }
-            (Data::List(list), ObservedValue::List(items)) if list.items.borrow().len() == items.len() => {
+            (Data::List(list), ObservedValue::List(items) | ObservedValue::Tuple(items))
+                if list.items.borrow().len() == items.len()
+                    && (list.library_type == Some(TUPLE)) == matches!(seen, ObservedValue::Tuple(_)) =>
+            {
                 let own = list.items.borrow().clone();
                 let element = part_type(ty, 0);
                 let own = own.iter().zip(items).map(|(item, seen)| self.value(item, seen, &element)).collect();
@@ -208,6 +211,7 @@ impl<'r, 'a> Reconciler<'r, 'a> {
             ObservedValue::Decimal(digits) => digits.parse().ok().map(|it| Data::Decimal(it, digits.as_str().into())),
             ObservedValue::Text(text) => text.0.as_deref().map(|text| Data::Text(text.into())),
             ObservedValue::List(items) => Some(Data::list(each(items))),
+            ObservedValue::Tuple(items) => Some(Data::sequence(each(items), TUPLE)),
             ObservedValue::Optional(items) => Some(Data::Optional(each(items).pop().map(Rc::new))),
             ObservedValue::Set(items) => {
                 Some(Data::table(each(items).into_iter().map(|item| (item.clone(), item)).collect(), true, false))

@@ -10,7 +10,7 @@ pub static PROBING: Probing = Probing {
     support,
     statement: |probe, _| statement(probe),
     crash_guard: |_| None,
-    schemata: &schemata::SCHEMATA,
+    schemata: Some(&schemata::SCHEMATA),
     outside_world: &[
         "java.io.File",
         "java.io.RandomAccessFile",

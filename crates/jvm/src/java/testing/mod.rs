@@ -38,6 +38,8 @@ pub static TESTING: Testing = Testing {
     ],
     compile_time_checks: &[],
     failure_types: &["Throwable", "Error", "AssertionError", "AssertionFailedError"],
+    method_meaning: |_| None,
+    stub_properties: &[],
     stubbing: mocks::stubbing,
     ambient: environment::ambient,
     mutation: environment::mutation,

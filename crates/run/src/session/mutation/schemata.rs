@@ -56,7 +56,7 @@ pub fn run(session: &mut RunSession, tests: &Tests, trials: &[Trial]) -> Result<
     let snapshot = tests.snapshot;
     let mut outcomes = vec![TrialOutcome::NeedsOwnBuild; trials.len()];
     let probing = trials.first().and_then(|trial| snapshot.language(&trial.mutant.path)?.probing());
-    let Some(schemata) = probing.map(|probing| probing.schemata) else { return Ok(outcomes) };
+    let Some(schemata) = probing.and_then(|probing| probing.schemata) else { return Ok(outcomes) };
     let body = |(position, trial): (usize, &Trial)| {
         Some((position, body_around(snapshot.file(&trial.mutant.path)?, trial.mutant, schemata)?))
     };

@@ -138,7 +138,10 @@ impl Coverage<'_> {
         if resolver.semantics(field.file).overloads && !self.may_be_validated(field.file) {
             feeds.retain(|feed| matches!(feed, Feed::Unknown));
         }
-        if self.index.is_built_by_framework(field.to(owner)) && !resolver.semantics(field.file).typing.erased {
+        let semantics = resolver.semantics(field.file);
+        if self.index.is_built_by_framework(field.to(owner))
+            && (!semantics.typing.erased || semantics.calls.constructs_by_call)
+        {
             feeds.push(Feed::Unknown);
         }
         feeds
@@ -160,6 +163,22 @@ impl Coverage<'_> {
                     .then(|| if op.is_some() { Feed::Unknown } else { Feed::Expression(node.to(value)) })
                     .into_iter()
                     .collect()
+            }
+            // A class that is called with its fields by name may get them from anywhere else too.
+            Node::New { args, .. }
+                if resolver.semantics(node.file).calls.constructs_by_call && is_owner(&resolver.ty(node)) =>
+            {
+                let is_spread = args.iter().any(|&arg| matches!(code[arg], Node::Spread(_)));
+                let given = code.named_argument(node.id, &name).map(|value| Feed::Expression(node.to(value)));
+                given.into_iter().chain(is_spread.then_some(Feed::Unknown)).collect()
+            }
+            Node::Name { .. } | Node::Member { .. }
+                if resolver.semantics(node.file).calls.constructs_by_call
+                    && let Ty::Class(class) = resolver.ty(node)
+                    && self.holds(&Ty::instance(class), owner, 0)
+                    && !(code.is_callee(node.id) && resolver.inherits(class, owner)) =>
+            {
+                vec![Feed::Unknown]
             }
             Node::Composite { shape: Shape::Typed, .. } if resolver.ty(node).declaration() == Some(owner) => {
                 vec![Feed::FieldOf(node, name)]

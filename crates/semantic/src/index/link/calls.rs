@@ -38,6 +38,7 @@ impl Linker<'_, '_> {
                     args.iter().for_each(|&arg| self.inspect(from, arg));
                 }
                 self.link_reflection(from, simple_name(path), args);
+                self.link_loader(from, simple_name(path), args);
                 self.link_reference_by_name(from, node);
             }
             Callee::Unknown => {

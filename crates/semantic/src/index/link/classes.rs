@@ -54,6 +54,7 @@ impl Linker<'_, '_> {
     /// The vertex that leads to a class value. A class in an annotation counts only once the annotated type is created.
     fn user_of_class(&mut self, node: NodeId) -> Vertex {
         let root = self.code.ancestors(node).last().filter(|&root| matches!(self.code[root], Node::Annotation { .. }));
+        let root = root.filter(|_| !self.resolver.semantics(self.file).calls.decorates_functions);
         root.and_then(|root| self.annotated_type(root)).unwrap_or_else(|| self.user_of(node))
     }
 
@@ -81,6 +82,21 @@ impl Linker<'_, '_> {
         };
         let classes_are_values = self.resolver.semantics(key.file).typing.classes_are_values;
         match code[parent] {
+            // What a class inherits from a library may create it, as `as_view` does.
+            Node::Member { .. }
+                if self.resolver.semantics(key.file).calls.constructs_by_call
+                    && !matches!(
+                        self.resolver.symbol(key.to(parent)),
+                        Some(Symbol::Function(_) | Symbol::Var(_) | Symbol::Type(_))
+                    ) =>
+            {
+                self.resolver
+                    .ty(key)
+                    .members()
+                    .iter()
+                    .all(|class| !matches!(class, Ty::Class(ty) if self.resolver.lineage(*ty).len() > 1))
+            }
+            Node::Call { callee, .. } if callee == node => self.resolver.semantics(key.file).calls.constructs_by_call,
             Node::Member { name, .. } if classes_are_values => {
                 name != "prototype" && !self.creates_this(key.to(parent))
             }
@@ -113,6 +129,11 @@ impl Linker<'_, '_> {
             Node::Annotation { target, .. } => {
                 target == node
                     || matches!(self.resolver.symbol(key.to(target)), Some(Symbol::Library(path)) if is_passive(path))
+            }
+            Node::Entry { .. } if self.resolver.semantics(key.file).calls.named_arguments => {
+                code.parent(parent).is_some_and(
+                    |call| matches!(self.resolver.callee(key.to(call)), Callee::Library(path) if is_passive(path)),
+                )
             }
             Node::Entry { .. } => key.file == self.file && self.is_replaced_provider(parent),
             _ => false,

@@ -1,6 +1,6 @@
 //! Edges for the code that runs when a file is loaded, and for a module's exports as a whole.
 
-use lacuna_ir::{Export, FuncId, FunctionKind, Parent, Sym, sym};
+use lacuna_ir::{Export, FuncId, FunctionKind, ImportKind, Parent, Sym, sym};
 
 use super::Linker;
 use crate::index::graph::Vertex;
@@ -27,6 +27,7 @@ impl Linker<'_, '_> {
                 _ => None,
             });
             imported.chain(passed_on).for_each(|specifier| self.load(loaded, specifier));
+            self.load_imported_submodules();
         }
         for id in self.code.function_ids() {
             let function = &self.code[id];
@@ -47,6 +48,18 @@ impl Linker<'_, '_> {
             self.add(loaded, Vertex::Mention(self.language, sym(name)));
         }
         self.link_exports();
+    }
+
+    /// Loads the modules that are imported by name from their packages.
+    fn load_imported_submodules(&mut self) {
+        let are_namespaces = self.resolver.semantics(self.file).modules.are_namespaces;
+        for import in self.code.imports.iter().filter(|import| are_namespaces && !import.type_only) {
+            if let ImportKind::Name { local, .. } = import.kind
+                && let Some(Symbol::Module(module)) = self.resolver.export(self.file, local, Space::Value)
+            {
+                self.add(Vertex::loaded(self.file), Vertex::loaded(module));
+            }
+        }
     }
 
     pub(super) fn load(&mut self, from: Vertex, specifier: Sym) {

@@ -21,7 +21,7 @@ impl Linker<'_, '_> {
                 Node::Entry { value, .. } if self.is_replaced_provider(node) => {
                     self.class_at(*value).map(Cut::Type).into_iter().for_each(everywhere)
                 }
-                Node::Call { args, .. } => {
+                Node::Call { args, .. } if !self.resolver.semantics(self.file).calls.constructs_by_call => {
                     let Callee::Library(path) = self.resolver.callee(self.file.at(node)) else { continue };
                     if ends_with_any(path, mocks.module_replacers) {
                         self.module_cuts(args).into_iter().for_each(everywhere);
@@ -41,6 +41,11 @@ impl Linker<'_, '_> {
                 }
                 _ => {}
             }
+        }
+        for test in suite.tests.iter().filter(|_| !mocks.override_tables.is_empty()).map(|test| test.body) {
+            cuts.extend(
+                self.overridden(self.file.at(test)).into_iter().map(|it| (Parent::Function(test), Cut::Method(it))),
+            );
         }
         for ty in self.code.type_ids().flat_map(|ty| self.resolver.ancestors(self.file.at(ty))) {
             let mocked = self.resolver[ty]
@@ -65,6 +70,31 @@ impl Linker<'_, '_> {
         };
         let holds = |(_, cut): &(Parent, Cut)| !matches!(*cut, Cut::Type(ty) if is_also_real(ty));
         cuts.into_iter().unique().filter(holds).into_group_map()
+    }
+
+    pub(super) fn is_override_table(&self, node: NodeId) -> bool {
+        self.code[node].last_name().is_some_and(|name| self.runtime.mocks.override_tables.contains(&name.as_str()))
+    }
+
+    /// The functions that a test or its fixtures put into a table of overrides. One that the test also names elsewhere,
+    /// perhaps to call it, is left out.
+    fn overridden(&self, test: FuncKey) -> Vec<FuncKey> {
+        let resolver = self.resolver;
+        let of = |function: FuncKey| {
+            let code = resolver.body(function);
+            code.statements(function.id).iter().filter_map(move |&statement| {
+                let Node::Assign { target, .. } = code[statement] else { return None };
+                let Node::Index { object, index } = code[target] else { return None };
+                code[object].last_name().filter(|name| self.runtime.mocks.override_tables.contains(&name.as_str()))?;
+                if let Ty::Function(replaced) = resolver.ty(function.to(index)) { Some(replaced) } else { None }
+            })
+        };
+        let is_called = |replaced: &FuncKey| {
+            let mut nodes = self.code[test.id].body.into_iter().flat_map(|body| self.code.deep_descendants(body));
+            nodes.any(|node| self.code.is_callee(node) && self.code[node].last_name() == Some(resolver[*replaced].name))
+        };
+        let set_up = resolver.fixtures_of(test).0.into_iter().chain([test, test.to(FuncId::TOP_LEVEL)]);
+        set_up.flat_map(of).filter(|replaced| !is_called(replaced)).collect()
     }
 
     fn class_at(&self, node: NodeId) -> Option<TypeKey> {

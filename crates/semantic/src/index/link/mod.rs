@@ -6,10 +6,12 @@
 
 mod calls;
 mod classes;
+mod decorators;
 mod examined;
 mod extensions;
 mod loading;
 mod mocks;
+mod named_modules;
 mod references;
 mod requests;
 mod roots;
@@ -22,7 +24,8 @@ mod visits;
 use std::cell::{OnceCell, RefCell};
 
 use lacuna_ir::{
-    FileId, FileIr, FuncId, FuncKey, LanguageId, Node, NodeId, NodeKey, Parent, Sym, TypeId, TypeKey, trim,
+    FileId, FileIr, FuncId, FuncKey, LanguageId, Literal, Mark, Node, NodeId, NodeKey, Parent, Sym, TypeId, TypeKey,
+    trim,
 };
 use lacuna_language::Runtime;
 use lacuna_language::rules::Uninitialized;
@@ -78,6 +81,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     let types = linker.code.type_ids().map(|ty| linker.link_type(ty)).collect();
     if linker.is_test_code() {
         linker.link_requests();
+        linker.link_framework_files();
     }
     linker.link_visits();
     let roots = linker.link_roots(&suite);
@@ -119,8 +123,12 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
 
 impl Linker<'_, '_> {
     fn link_node(&mut self, node: NodeId) {
+        if self.is_script_only(node) {
+            return;
+        }
         self.link_implied_calls(node);
         match &self.code[node] {
+            Node::Literal(Literal::Text(text)) => self.link_dotted_path(node, text),
             Node::Call { .. } | Node::New { .. } | Node::MethodReference { .. } => self.link_call(node),
             Node::Name { .. } | Node::Member { .. } | Node::Load { .. } => self.link_reference(node),
             Node::Function(function) => self.link_function_value(node, *function),
@@ -137,6 +145,13 @@ impl Linker<'_, '_> {
             }
             _ => {}
         }
+    }
+
+    /// Whether a node runs only when its file is started as a program. A test file may start its own tests that way.
+    fn is_script_only(&self, node: NodeId) -> bool {
+        self.code.owner(node) == FuncId::TOP_LEVEL
+            && self.resolver.semantics(self.file).modules.are_namespaces
+            && self.code.ancestors(node).any(|outer| self.code.has_mark(outer, Mark::ScriptOnly))
     }
 
     fn add(&mut self, from: Vertex, to: Vertex) {
@@ -174,7 +189,8 @@ impl Linker<'_, '_> {
 
     /// Whether these annotations may make a framework call or create the declaration that they are on.
     fn is_managed(&self, file: FileId, annotations: &[NodeId]) -> bool {
-        self.annotation_names(file, annotations).iter().any(|name| !(self.runtime.is_inert)(name))
+        let mut keeping = annotations.iter().filter(|&&annotation| !self.only_wraps(file.at(annotation)));
+        keeping.any(|&it| self.annotation_names(file, &[it]).iter().any(|name| !(self.runtime.is_inert)(name)))
     }
 }
 

@@ -2,10 +2,9 @@
 //! called. A function that is only stored under a name, or exported, is reached once that name is used.
 
 use lacuna_ir::{
-    Export, FuncId, FunctionKind, Import, ImportKind, Modifiers, Node, NodeId, Origin, Parent, PrimitiveKind, Step,
-    Sym, TypeId, TypeKind, UnaryOp, VarId, VarKey,
+    Export, FuncId, FuncKey, FunctionKind, Import, ImportKind, Mark, Modifiers, Node, NodeId, Origin, Parent,
+    PrimitiveKind, Step, Sym, TypeId, TypeKind, UnaryOp, VarId, VarKey,
 };
-use lacuna_language::rules::MemberLookup;
 
 use super::{Linker, ends_with_any};
 use crate::index::graph::Vertex;
@@ -57,6 +56,9 @@ impl Linker<'_, '_> {
     pub(super) fn link_function_value(&mut self, node: NodeId, function: FuncId) {
         let user = self.user_of(node);
         let is_declaration = self.is_statement(node) && !matches!(user, Vertex::Value(_));
+        if is_declaration && self.resolver.semantics(self.file).calls.decorates_functions {
+            self.link_decorated(node, function);
+        }
         if !is_declaration && !self.detached.contains(&function) {
             self.add(user, self.function(function));
         }
@@ -67,7 +69,9 @@ impl Linker<'_, '_> {
         let user = self.user_of(node);
         if self.resolver.semantics(self.file).typing.classes_are_values {
             self.add(self.owner(node), Vertex::Used(ty));
-            if !self.is_statement(node) || matches!(user, Vertex::Value(_)) {
+            let is_registered = self.resolver.semantics(self.file).calls.decorates_functions
+                && self.is_managed(self.file, &self.resolver[ty].annotations);
+            if !self.is_statement(node) || matches!(user, Vertex::Value(_)) || is_registered {
                 self.add(user, Vertex::Built(ty));
             }
         }
@@ -102,7 +106,12 @@ impl Linker<'_, '_> {
                 let receiver = resolver.ty(self.file.at(object)).core();
                 let name = resolver[function].name;
                 let named = resolver.owner(function).into_iter().flat_map(|ty| resolver.own_methods_named(ty, name));
-                for method in named.filter(|&method| resolver[method].name == name) {
+                let write = self
+                    .code
+                    .assignment_to(node)
+                    .or(self.code.parent(node).filter(|&it| self.code.has_mark(it, Mark::Delete)));
+                let runs = |method: FuncKey| resolver[method].kind != FunctionKind::Setter || write.is_some();
+                for method in named.filter(|&method| resolver[method].name == name && runs(method)) {
                     self.invoke(user, method, receiver.declaration(), None);
                 }
             }
@@ -110,6 +119,10 @@ impl Linker<'_, '_> {
             (Some(Symbol::Var(var)), &Node::Member { name, .. }) if self.may_be_overridden(var) => {
                 self.add(self.owner(node), Vertex::Member(self.language, name, None));
                 self.link_value(node, Symbol::Var(var));
+            }
+            (Some(Symbol::Module(module)), _) if self.resolver.semantics(self.file).modules.are_namespaces => {
+                self.add(self.owner(node), Vertex::loaded(module));
+                self.link_value(node, Symbol::Module(module));
             }
             (Some(Symbol::Library(_)), &Node::Member { object, name }) => {
                 if self.may_be_workspace_object(object) || self.runtime.only_called_by_name.contains(&name.as_str()) {
@@ -282,7 +295,7 @@ impl Linker<'_, '_> {
 
     /// Links `object[key]` to every method of the object's class.
     pub(super) fn link_computed_member(&mut self, node: NodeId, object: NodeId) {
-        if self.resolver.semantics(self.file).objects.member_lookup == MemberLookup::ByName
+        if self.resolver.semantics(self.file).objects.index_reads_members
             && self.code.assignment_to(node).is_none()
             && let Ty::Instance(ty, _) | Ty::Class(ty) = self.resolver.ty(self.file.at(object)).core()
             && self.resolver[ty].kind == TypeKind::Class
@@ -356,6 +369,11 @@ impl Linker<'_, '_> {
     fn is_only_spied_on(&self, node: NodeId) -> bool {
         let Some(parent) = self.code.parent(node).filter(|_| self.is_test_code()) else { return false };
         match (&self.code[parent], self.resolver.callee(self.file.at(parent))) {
+            (&Node::Index { object, .. }, _) => self.is_override_table(object),
+            (&Node::Annotation { target, .. }, _) if target != node => {
+                let paths = self.resolver.library_annotations(self.file.at(parent));
+                paths.into_iter().any(|path| ends_with_any(path, self.runtime.mocks.spies))
+            }
             (Node::Call { callee, .. }, Callee::Library(path)) if *callee != node => {
                 ends_with_any(path, self.runtime.mocks.spies) || ends_with_any(path, self.runtime.mocks.stubs)
             }
@@ -365,7 +383,7 @@ impl Linker<'_, '_> {
 
     /// A variable's initial value, if the functions in that value run only when the variable is used. Lists and objects
     /// in local variables are not tracked, because they would add many edges for little gain.
-    fn held_value(&self, var: VarKey) -> Option<NodeId> {
+    pub(super) fn held_value(&self, var: VarKey) -> Option<NodeId> {
         let declaration = &self.resolver[var];
         let Origin::Value(value) = declaration.origin else { return None };
         let is_shared = declaration.parent == Parent::TOP_LEVEL || declaration.modifiers.contains(Modifiers::STATIC);

@@ -60,7 +60,11 @@ impl Linker<'_, '_> {
     fn requests(&self, call: NodeKey, arguments: &[(VarKey, NodeKey)], depth: usize) -> Vec<Request> {
         let (Node::Call { args, .. } | Node::New { args, .. }) = &self.resolver[call] else { return Vec::new() };
         match self.resolver.callee(call) {
-            Callee::Library(path) => match alternatives(path).iter().find_map(|path| (self.web().client_call)(path)) {
+            Callee::Library(path) => match alternatives(path)
+                .iter()
+                .find_map(|path| (self.web().client_call)(path))
+                .or_else(|| self.untyped_client_call(call))
+            {
                 Some(client) => {
                     self.requests_of_client(call, path, client, &PossibleStrings { resolver: self.resolver, arguments })
                 }
@@ -81,8 +85,20 @@ impl Linker<'_, '_> {
                 }
                 requests
             }
-            _ => Vec::new(),
+            _ => match self.untyped_client_call(call) {
+                Some(client) => {
+                    let texts = PossibleStrings { resolver: self.resolver, arguments };
+                    self.requests_of_client(call, Sym::default(), client, &texts)
+                }
+                None => Vec::new(),
+            },
         }
+    }
+
+    fn untyped_client_call(&self, call: NodeKey) -> Option<ClientCall> {
+        let code = self.resolver.code_at(call);
+        let Node::Member { object, name } = code[code.callee(call.id)?] else { return None };
+        (self.web().untyped_client_call)(&code[code.callee(object).unwrap_or(object)].last_name()?, &name)
     }
 
     /// Whether a function is a helper that sends a request. Most are not, so the result is cached.
@@ -104,7 +120,7 @@ impl Linker<'_, '_> {
                     Callee::Functions { candidates, .. } => {
                         depth < 4 * MAX_HELPER_DEPTH && candidates.iter().any(|&inner| self.may_send(inner, depth + 1))
                     }
-                    _ => false,
+                    _ => self.untyped_client_call(function.to(node)).is_some(),
                 }
         };
         let answer = code[function.id].body.is_some_and(|body| code.deep_descendants(body).any(sends));
@@ -124,6 +140,7 @@ impl Linker<'_, '_> {
         // holds it under `key`. `absent` is the default if neither is given.
         let argument = |position: usize, key: &str, absent: &str| -> Vec<String> {
             let Some(&arg) = args.get(position) else { return vec![absent.into()] };
+            let arg = self.resolver.code_at(call).unnamed(arg);
             let of_source = |source: NodeKey| match &self.resolver[source] {
                 Node::Composite { shape: Shape::Record, items, .. } => match self.resolver.entry(source, sym(key)) {
                     Some(value) => texts.of(value),

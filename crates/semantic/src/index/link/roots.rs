@@ -34,6 +34,9 @@ impl Linker<'_, '_> {
         functions.sort_unstable();
         functions.dedup();
 
+        for test in suite.tests.iter().map(|test| test.body).filter(|&test| !is_dormant(test)) {
+            self.link_fixtures(test);
+        }
         let mut classes: Vec<_> = functions.iter().filter_map(|&function| self.class_of(function)).collect();
         classes.extend(self.code.type_ids().map(|ty| self.file.at(ty)).filter(|&ty| self.inherits_test_code(ty)));
         classes.sort_unstable();
@@ -61,6 +64,17 @@ impl Linker<'_, '_> {
         functions.into_iter().map(|function| Root { function, cuts: in_force(function) }).collect()
     }
 
+    /// Links the fixtures that a test requests by name. One that is not found may come from a plugin in the workspace,
+    /// or from the subclass of a mixin.
+    fn link_fixtures(&mut self, test: FuncId) {
+        let (found, unknown) = self.resolver.fixtures_of(self.file.at(test));
+        found.into_iter().for_each(|fixture| self.add(self.function(test), Vertex::Function(fixture)));
+        let built_in = test_model::testing(self.resolver, self.file).fixtures.by_name.map(|table| table.built_in);
+        for name in unknown.into_iter().filter(|name| built_in.is_some_and(|built_in| built_in(name).is_none())) {
+            self.add(self.function(test), Vertex::Mention(self.language, name));
+        }
+    }
+
     /// The class of a test. A test that is a lambda may be declared inside a class's constructor.
     fn class_of(&self, function: FuncId) -> Option<TypeKey> {
         self.resolver.owner(self.file.at(function)).or_else(|| Some(self.file.at(self.code.enclosing_type(function)?)))
@@ -76,7 +90,13 @@ impl Linker<'_, '_> {
         let declaration = &self.resolver[ty];
         let is_test = |base: TypeKey| self.resolver.program.role(base.file).is_test_code();
         let runs_steps = test_model::testing(self.resolver, self.file).runs_steps;
-        self.resolver.semantics(self.file).implicit_this
+        let semantics = self.resolver.semantics(self.file);
+        let has_tests =
+            |base: TypeKey| self.resolver.methods(base).iter().any(|&it| self.resolver[it].name.starts_with("test"));
+        if semantics.objects.multiple_inheritance {
+            return self.resolver.ancestors(ty).skip(1).any(has_tests);
+        }
+        semantics.implicit_this
             && !declaration.name.is_empty()
             && (self.resolver.ancestors(ty).skip(1).any(is_test)
                 || self.resolver.foreign_supertypes(ty).iter().any(|base| runs_steps(base))

@@ -1,7 +1,7 @@
 //! Finds the HTTP routes that a file declares, by annotations or by calls on a router.
 
 use lacuna_ir::{
-    Binding, FileId, FuncKey, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Shape, Sym, TypeKey, VarKey,
+    Binding, FileId, FuncId, FuncKey, Node, NodeId, NodeKey, Origin, Parent, PrimitiveKind, Shape, Sym, TypeKey, VarKey,
 };
 use lacuna_language::web::{RouterCall, Web, http_method};
 
@@ -117,11 +117,14 @@ impl Linker<'_, '_> {
         for outer in self.code.ancestors(node) {
             match self.code[outer] {
                 Node::Call { callee, .. } if callee != inner => {
-                    if let Some(RouterCall::Route(_)) = self.router_call(self.file.at(outer)) {
+                    if let Some(RouterCall::Route(_) | RouterCall::Resource) = self.router_call(self.file.at(outer)) {
                         return Some(outer);
                     }
                 }
                 Node::Composite { shape: Shape::List, .. } | Node::Cast { .. } => {}
+                // A class makes its own handler, as in `View.as_view()`.
+                Node::Member { name, .. } if name == "as_view" => {}
+                Node::Call { .. } if matches!(self.code[inner], Node::Member { name, .. } if name == "as_view") => {}
                 // The handler may be among the route's options.
                 Node::Entry { key, .. } if self.code[key].as_text() == Some("handler") => {}
                 Node::Composite { shape: Shape::Record, .. } if matches!(self.code[inner], Node::Entry { .. }) => {}
@@ -151,8 +154,14 @@ impl Linker<'_, '_> {
                     });
                 }
             }
+            (Some(RouterCall::Resource), _) => {
+                let place = Place { path: self.below_prefix(call, 0).path.subtree(), ..Place::unknown() };
+                let registered = Some(self.owner(node));
+                self.web_links.routes.push(Route { method: None, place, handler: self.value(call), registered });
+            }
             (Some(RouterCall::Mount), _) => {
-                let place = self.below_prefix(call, 0);
+                let mut place = self.below_prefix(call, 0);
+                place.path = place.path.join(&self.named_prefix(call));
                 args.iter().for_each(|&arg| self.mount(call.to(arg), place.clone()));
             }
             // A callback that is passed by name gets the group as its parameter.
@@ -185,6 +194,38 @@ impl Linker<'_, '_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Adds the routes of a decorator such as `@router.get("/books")`, and returns whether it is one.
+    pub(super) fn link_route_decorator(&mut self, decorator: NodeId, site: NodeId, handler: FuncId) -> bool {
+        let key = self.file.at(decorator);
+        let Node::Annotation { target, args } = &self.code[decorator] else { return false };
+        let paths = self.resolver.library_annotations(key).into_iter().flat_map(alternatives);
+        let call = paths.into_iter().find_map(|path| (self.web().router_call)(&path));
+        let (Some(RouterCall::Route(implied)), &Node::Member { object, .. }) = (call, &self.code[*target]) else {
+            return false;
+        };
+        let router = self.place(key.to(object), 0);
+        let listed = self.code.named_argument(decorator, "methods").map(|methods| self.texts(key.to(methods)));
+        let methods = listed.map_or(vec![implied], |names| names.iter().map(|name| http_method(name)).collect());
+        let patterns = args.first().map_or_else(hole, |&path| self.texts(key.to(self.code.unnamed(path))));
+        for (method, pattern) in itertools::iproduct!(methods, patterns) {
+            let place = Place { path: router.path.join(&UrlPath::of_route(&pattern)), ..router };
+            let (handler, registered) = (self.function(handler), Some(self.owner(site)));
+            self.web_links.routes.push(Route { method, place, handler, registered });
+        }
+        true
+    }
+
+    /// The prefix that a call gives a router in a named argument.
+    fn named_prefix(&self, call: NodeKey) -> UrlPath {
+        let code = self.resolver.code(call.file);
+        let written = self.web().prefix_keys.iter().find_map(|key| code.named_argument(call.id, key));
+        match written.map(|prefix| self.texts(call.to(prefix))).as_deref() {
+            None => UrlPath::default(),
+            Some([only]) => UrlPath::of_route(only),
+            Some(_) => UrlPath::anywhere(),
         }
     }
 
@@ -223,7 +264,9 @@ impl Linker<'_, '_> {
             None if let Some((methods, urls)) = option("method").zip(option("url")) => {
                 (methods.iter().map(|name| http_method(name)).collect(), urls)
             }
-            None if args.len() > 2 && is_text(1) => (texts(0).iter().map(|name| http_method(name)).collect(), texts(1)),
+            None if args.len() > 2 && is_text(1) && !self.resolver.semantics(call.file).calls.named_arguments => {
+                (texts(0).iter().map(|name| http_method(name)).collect(), texts(1))
+            }
             // There is no path in a call like `router.route("/books").get(list)`.
             _ if !is_text(0) => (vec![method], vec![String::new()]),
             _ => (vec![method], texts(0)),
@@ -232,7 +275,8 @@ impl Linker<'_, '_> {
             let (named, path) =
                 pattern.split_once(' ').map_or((None, &*pattern), |(name, path)| (http_method(name), path.trim()));
             // In `net/http`, a pattern that ends in a slash matches every path below it.
-            let is_subtree = method.is_none() && path.ends_with('/');
+            let is_subtree =
+                method.is_none() && path.ends_with('/') && !self.resolver.semantics(call.file).modules.are_namespaces;
             let path = UrlPath::of_route(path);
             (method.or(named), if is_subtree { path.subtree() } else { path })
         };
@@ -325,7 +369,7 @@ impl Linker<'_, '_> {
             (Node::Call { .. } | Node::New { .. }, _) => match (self.router_call(node), self.resolver.callee(node)) {
                 (Some(RouterCall::Group), _) => self.below_prefix(node, depth),
                 (Some(_), _) => self.receiver_place(node, depth),
-                (None, Callee::Library(_)) => at(Router::Created(node)),
+                (None, Callee::Library(_)) => Place { router: Router::Created(node), path: self.named_prefix(node) },
                 (None, Callee::Functions { candidates, .. }) => {
                     let returned = candidates.first().and_then(|&function| {
                         let code = self.resolver.code(function.file);

@@ -1,10 +1,16 @@
 //! Works out the strings that an expression may evaluate to, with holes for the parts that are unknown.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use lacuna_ir::{BinaryOp, FuncKey, Literal, Node, NodeId, NodeKey, Origin, Shape, Step, Sym, VarKey};
+use regex::Regex;
 
 use crate::index::web::HOLE;
 use crate::resolve::{Callee, Resolver, Symbol, simple_name};
+
+/// A field of a format string, such as `{0}`.
+static FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{[^{}]*\}").expect("a valid pattern"));
 
 const MAX_TEXTS: usize = 256;
 const MAX_DEPTH: u32 = 12;
@@ -37,11 +43,15 @@ impl PossibleStrings<'_, '_> {
             (Node::Literal(Literal::Text(text)), _) => vec![text.to_string()],
             (Node::Literal(Literal::Int { value, .. }), _) => vec![value.to_string()],
             (Node::Binary { op: BinaryOp::Add, left, right }, _) => concatenate([of(left), of(right)]),
+            (Node::Binary { op: BinaryOp::Remainder, left, .. }, _) => without_verbs(of(left)),
             (Node::Template(parts), _) => concatenate(parts.iter().map(of)),
             (Node::Composite { shape: Shape::List, items, .. }, _) => items.iter().flat_map(of).collect(),
             (Node::Call { callee, args }, _) => match (self.resolver.callee(node), &self.resolver[node.to(*callee)]) {
                 (Callee::Library(path), &Node::Member { object, .. }) if simple_name(path) == "formatted" => {
                     without_verbs(of(&object))
+                }
+                (Callee::Library(path), &Node::Member { object, .. }) if path == "str.format" => {
+                    of(&object).iter().map(|format| FIELD.replace_all(format, HOLE.to_string()).into_owned()).collect()
                 }
                 (Callee::Library(path), _) if ["Sprintf", "format", "create"].contains(&simple_name(path)) => {
                     args.first().map(of).map_or_else(hole, without_verbs)

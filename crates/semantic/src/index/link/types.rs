@@ -7,7 +7,9 @@ use lacuna_ir::{
 use lacuna_language::rules::MemberLookup;
 
 use super::Linker;
+use super::strings::PossibleStrings;
 use crate::index::graph::{TypeLinks, Vertex};
+use crate::index::web::HOLE;
 use crate::resolve::{Ty, same_signature, simple_name};
 
 impl Linker<'_, '_> {
@@ -65,7 +67,11 @@ impl Linker<'_, '_> {
         let program = self.resolver.program;
         let mut methods: Vec<(Sym, FuncKey)> = Vec::new();
         for (distance, &ancestor) in ancestors.iter().enumerate() {
-            let nearer = methods.len();
+            // With several bases, a call on `super` may go on to a method that seems hidden.
+            let is_mixed = |ty: &TypeKey| program[*ty].supertypes.len() > 1;
+            let has_mixins =
+                self.resolver.semantics(ancestor.file).objects.multiple_inheritance && ancestors.iter().any(is_mixed);
+            let nearer = if has_mixins { 0 } else { methods.len() };
             for &method in self.resolver.methods(ancestor).iter() {
                 let function = &self.resolver[method];
                 let hides = |&(name, known): &(Sym, FuncKey)| {
@@ -121,6 +127,9 @@ impl Linker<'_, '_> {
         for base in implied.into_iter().filter(|&base| self.needs_no_arguments(base)).collect::<Vec<_>>() {
             self.add(made, Vertex::Function(base));
         }
+        if self.resolver.semantics(self.file).objects.multiple_inheritance {
+            self.link_inherited_parts(ty, ancestors);
+        }
         for &id in &self.code[ty.id].functions {
             if self.code[id].modifiers.contains(Modifiers::STATIC) {
                 self.add(self.function(id), used);
@@ -145,6 +154,39 @@ impl Linker<'_, '_> {
         }
     }
 
+    /// Links what an instance may use of its classes without naming it: the constructor of any base, the attributes
+    /// that subclasses override, and inner classes such as `Meta`.
+    fn link_inherited_parts(&mut self, ty: TypeKey, ancestors: &[TypeKey]) {
+        let (made, resolver) = (Vertex::Made(ty), self.resolver);
+        for &ancestor in ancestors {
+            let constructors = resolver.constructors(ancestor).into_iter().filter(|_| ancestor != ty);
+            constructors.for_each(|constructor| self.add(made, Vertex::Function(constructor)));
+            for field in resolver[ancestor].fields.iter().map(|&field| ancestor.to(field)) {
+                if let Some(value) = self.held_value(field) {
+                    self.add(made, self.value(field.to(value)));
+                }
+            }
+            resolver[ancestor].types.iter().for_each(|&inner| self.add(made, Vertex::Built(ancestor.to(inner))));
+        }
+    }
+
+    /// The patterns of the names that a type's methods compute to look up other members, with holes for what varies.
+    fn computed_names(&self, methods: &[(Sym, FuncKey)]) -> Vec<String> {
+        let resolver = self.resolver;
+        let reflective = methods.iter().filter(|method| resolver[method.1].modifiers.contains(Modifiers::REFLECTIVE));
+        let patterns = reflective.flat_map(|&(_, method)| {
+            let code = resolver.body(method);
+            let nodes = code[method.id].body.into_iter().flat_map(|body| code.deep_descendants(body));
+            nodes.filter_map(move |call| {
+                let name = code[code.callee(call)?].last_name()?;
+                let &[object, key, ..] = code.arguments(call) else { return None };
+                let is_lookup = self.runtime.reflects_by_name.contains(&name.as_str()) && code[object] == Node::This;
+                is_lookup.then(|| PossibleStrings { resolver, arguments: &[] }.of(method.to(key)))
+            })
+        });
+        patterns.flatten().collect()
+    }
+
     fn needs_no_arguments(&self, function: FuncKey) -> bool {
         let may_be_absent = Modifiers::OPTIONAL | Modifiers::VARIADIC;
         self.resolver[function]
@@ -164,6 +206,14 @@ impl Linker<'_, '_> {
         });
         let handlers: Vec<_> =
             methods.iter().copied().filter(|&(_, method)| self.link_annotated_routes(ty, method)).collect();
+        let patterns = self.computed_names(methods);
+        let is_computed = |name: Sym| {
+            patterns.iter().filter_map(|pattern| Some((pattern.split_once(HOLE)?.0, pattern.rsplit_once(HOLE)?.1))).any(
+                |(start, end)| {
+                    name.starts_with(start) && name.ends_with(end) && (!name.starts_with('_') || start.starts_with('_'))
+                },
+            )
+        };
         for &(name, method) in methods {
             if handlers
                 .iter()
@@ -171,7 +221,9 @@ impl Linker<'_, '_> {
             {
                 continue;
             }
-            if protocols.contains(&name.as_str()) || (has_active_base && self.may_override_library(ty, method)) {
+            let is_implicit =
+                protocols.contains(&name.as_str()) || (self.runtime.is_special_method)(&name) || is_computed(name);
+            if is_implicit || (has_active_base && self.may_override_library(ty, method)) {
                 self.add(Vertex::Made(ty), Vertex::Function(method));
             } else if self.is_managed(method.file, &self.resolver[method].annotations)
                 && !self.is_called_by_runner(method)
@@ -187,19 +239,25 @@ impl Linker<'_, '_> {
                 }
             }
         }
-        for &id in &self.code[ty.id].functions {
-            if self.code[id].modifiers.contains(Modifiers::STATIC)
-                && self.is_managed(self.file, &self.code[id].annotations)
-                && !self.is_called_by_runner(ty.to(id))
-            {
+        for &id in self.code[ty.id].functions.iter().filter(|&&id| self.code[id].modifiers.contains(Modifiers::STATIC))
+        {
+            let is_managed =
+                self.is_managed(self.file, &self.code[id].annotations) && !self.is_called_by_runner(ty.to(id));
+            if is_managed || (self.runtime.is_special_method)(&self.code[id].name) {
                 self.add(Vertex::Used(ty), self.function(id));
+            } else if has_active_base && self.resolver.semantics(self.file).calls.constructs_by_call {
+                // Where a class is called, its static methods are inherited and overridden like any others.
+                self.add(Vertex::Made(ty), self.function(id));
             }
         }
     }
 
     /// Whether a method is a test or a hook. The runner calls those, so they are roots unless they are skipped.
-    fn is_called_by_runner(&self, method: FuncKey) -> bool {
+    pub(super) fn is_called_by_runner(&self, method: FuncKey) -> bool {
         !crate::test_model::markers(self.resolver, method.file, &self.resolver[method].annotations).is_empty()
+            || self.resolver.semantics(method.file).calls.decorates_functions
+                && method.file == self.file
+                && self.detached.contains(&method.id)
     }
 
     /// Whether a method may override a method of a library. If the method's class marks its overrides, as with
@@ -207,7 +265,7 @@ impl Linker<'_, '_> {
     fn may_override_library(&self, ty: TypeKey, method: FuncKey) -> bool {
         let (program, function) = (self.resolver.program, &self.resolver[method]);
         let is_marked = |function: &Function| function.modifiers.contains(Modifiers::OVERRIDE);
-        if function.visibility < Visibility::Protected
+        if function.visibility < Visibility::Protected && self.resolver.semantics(ty.file).objects.enforces_visibility
             || self.runtime.only_called_by_name.contains(&function.name.as_str())
         {
             return false;
@@ -349,6 +407,9 @@ impl Linker<'_, '_> {
             let from = self.function(id);
             if self.has_zero_values() && function.returns.is_some() {
                 self.make_converted(from, &self.resolver.result(self.file.at(id)));
+            }
+            if self.resolver.semantics(self.file).calls.decorates_functions {
+                self.link_annotated_aliases(id);
             }
             // A framework that calls a method also creates its arguments and reads its result.
             if self.runtime.injects_by_type && self.is_managed(self.file, &function.annotations) {

@@ -22,7 +22,11 @@ impl UrlPath {
     /// Parses a route's pattern in any framework's syntax. Unfamiliar syntax matches more rather than less.
     pub fn of_route(pattern: &str) -> UrlPath {
         let segment = |text: &str| {
-            if text.contains(['*', '?', '+', '$', '(', ')', HOLE]) || text.contains("...") {
+            if text.contains(['*', '?', '+', '^', '$', '(', ')', HOLE])
+                || text.contains("...")
+                || text.contains("path:")
+                || text.contains(":path}")
+            {
                 Segment::Rest
             } else if text.contains([':', '{', '}', '<']) {
                 Segment::One
