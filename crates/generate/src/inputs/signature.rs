@@ -84,7 +84,8 @@ impl Signature {
         if declared.name == "main" && declared.receiver.is_none() {
             return Err("it starts the whole program".into());
         }
-        if declared.modifiers.contains(Modifiers::GENERATOR) {
+        // Where a sequence can be made of any generator, the renderer iterates it.
+        if declared.modifiers.contains(Modifiers::GENERATOR) && !names.semantics().operators.applies_to_sequences {
             return Err("it is a generator, whose body runs only when it is iterated".into());
         }
         if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {

@@ -35,6 +35,7 @@ struct Python {
     folder: PathBuf,
     interpreter: String,
     runner: Runner,
+    lacks_coverage: bool,
     /// The user's own command, which is taken to start pytest.
     own_command: Command,
     /// The folders that the project's code is imported from. They come before an editable install on the path, which
@@ -49,11 +50,15 @@ fn open(site: &BuildSite) -> Result<Box<dyn Toolchain>, String> {
     let candidates = itertools::iproduct!(site.folder.ancestors().take_while(within), ENVIRONMENTS, INTERPRETERS);
     let own =
         candidates.map(|(folder, name, program)| folder.join(name).join(program)).find(|path| (site.exists)(path));
-    let has_functions = || own.as_ref().is_some_and(|python| (site.exists)(&python.with_file_name("pytest")));
+    let has_script = |name: &str| {
+        let script = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        own.as_ref().map(|python| (site.exists)(&python.with_file_name(script)))
+    };
+    let lacks_coverage = has_script("coverage") == Some(false);
     let runner = match () {
         () if site.has(PYTEST) || !site.test_command.is_empty() => Runner::Pytest,
         () if site.has(DJANGO) && (site.exists)(&site.folder.join("manage.py")) => Runner::Django,
-        () if has_functions() => Runner::Pytest,
+        () if has_script("pytest") == Some(true) => Runner::Pytest,
         () => Runner::Unittest,
     };
     let workspace = Workspace::of(site.layout);
@@ -61,6 +66,7 @@ fn open(site: &BuildSite) -> Result<Box<dyn Toolchain>, String> {
         folder: site.folder.into(),
         interpreter: own.map_or(FALLBACK.into(), |path| path.to_string_lossy().into_owned()),
         runner,
+        lacks_coverage,
         own_command: site.test_command.to_vec(),
         import_roots: workspace
             .import_roots(site.folder)
@@ -140,7 +146,10 @@ impl Toolchain for Python {
     }
 
     fn coverage_tool(&self) -> Result<&'static str, String> {
-        Ok("coverage.py")
+        match self.lacks_coverage {
+            true => Err("coverage.py is not installed in the project's environment".into()),
+            false => Ok("coverage.py"),
+        }
     }
 
     fn support_files(&self) -> Vec<(PathBuf, String)> {

@@ -3,6 +3,7 @@
 Usage: run.py REPORT [--coverage] pytest|unittest|django ARGUMENT...
 """
 
+import importlib.util
 import os
 import runpy
 import sys
@@ -70,15 +71,17 @@ def run(runner: str, arguments: list[str], report: str) -> None:
 def main() -> None:
     report, *words = sys.argv[1:]
     sys.path[0] = os.getcwd()
-    if words[0] != "--coverage":
-        run(words[0], words[1:], report)
+    measures = words[0] == "--coverage"
+    runner, *arguments = words[measures:]
+    if not measures or not importlib.util.find_spec("coverage"):
+        run(runner, arguments, report)
         return
     import coverage
 
     measurement = coverage.Coverage(branch=True, data_file=None, source=[os.getcwd()], config_file=False)
     measurement.start()
     try:
-        run(words[1], words[2:], report)
+        run(runner, arguments, report)
     finally:
         measurement.stop()
         measurement.xml_report(outfile=os.path.abspath("coverage.xml"), ignore_errors=True, omit=["*/site-packages/*"])

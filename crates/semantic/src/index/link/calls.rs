@@ -135,7 +135,11 @@ impl Linker<'_, '_> {
 
     pub(super) fn link_returned(&mut self, node: NodeId, value: NodeId) {
         // A container manages the object that a factory method returns, whatever return type is declared.
-        if self.runtime.injects_by_type && self.is_managed(self.file, &self.code[self.code.owner(node)].annotations) {
+        let function = self.code.owner(node);
+        if self.runtime.injects_by_type
+            && self.is_managed(self.file, &self.code[function].annotations)
+            && !self.is_called_by_runner(self.file.at(function))
+        {
             self.provide(self.owner(node), &self.resolver.ty(self.file.at(value)));
         }
         if !self.runtime.inspects_interface_values {
@@ -170,6 +174,9 @@ impl Linker<'_, '_> {
             }
             _ => {
                 let ty = self.resolver.ty(self.file.at(node)).core();
+                if let (Ty::Class(class), true) = (&ty, self.resolver.semantics(self.file).calls.constructs_by_call) {
+                    self.add(from, Vertex::Inspected(*class));
+                }
                 let held = self.resolver.contents(self.file, &ty).map(|contents| contents.1);
                 for ty in ty.members().iter().chain(&held).filter_map(Ty::declaration) {
                     self.add(from, Vertex::Inspected(ty));

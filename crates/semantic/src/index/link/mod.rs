@@ -78,6 +78,7 @@ pub fn link(program: &Program, file: FileId) -> FileLinks {
     linker.link_loading();
     linker.code.node_ids().for_each(|node| linker.link_node(node));
     linker.link_declarations();
+    linker.link_module_hooks();
     let types = linker.code.type_ids().map(|ty| linker.link_type(ty)).collect();
     if linker.is_test_code() {
         linker.link_requests();

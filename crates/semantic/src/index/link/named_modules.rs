@@ -1,6 +1,6 @@
 //! Edges for the modules that code names in strings, and for those that a framework loads by convention.
 
-use lacuna_ir::{FileId, FuncId, Node, NodeId, Sym, sym};
+use lacuna_ir::{FileId, FuncId, Node, NodeId, Parent, Sym, sym};
 
 use super::Linker;
 use super::strings::PossibleStrings;
@@ -58,6 +58,9 @@ impl Linker<'_, '_> {
                 self.add(from, Vertex::loaded(holder));
                 let member = self.resolver.export(holder, Sym::from(name), Space::Value);
                 member.into_iter().for_each(|member| self.use_symbol(from, member));
+                if let Some(Symbol::Type(class)) = member {
+                    self.add(from, Vertex::Inspected(class));
+                }
             }
             _ => {}
         }
@@ -75,6 +78,15 @@ impl Linker<'_, '_> {
             self.files_at(files)
                 .into_iter()
                 .for_each(|file| self.add(self.function(FuncId::TOP_LEVEL), Vertex::loaded(file)));
+        }
+    }
+
+    /// Links the special functions of a module, which the language calls for whoever uses the module.
+    pub(super) fn link_module_hooks(&mut self) {
+        for id in self.code.function_ids() {
+            if self.code[id].parent == Parent::TOP_LEVEL && (self.runtime.is_special_method)(&self.code[id].name) {
+                self.add(Vertex::loaded(self.file), self.function(id));
+            }
         }
     }
 

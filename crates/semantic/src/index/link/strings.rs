@@ -51,7 +51,17 @@ impl PossibleStrings<'_, '_> {
                     without_verbs(of(&object))
                 }
                 (Callee::Library(path), &Node::Member { object, .. }) if path == "str.format" => {
-                    of(&object).iter().map(|format| FIELD.replace_all(format, HOLE.to_string()).into_owned()).collect()
+                    let value = |field: &str, position: usize| {
+                        let named = args.iter().find_map(|&arg| match self.resolver[node.to(arg)] {
+                            Node::Entry { key, value } => {
+                                self.resolver.program.text(node.to(key)).eq(field).then_some(value)
+                            }
+                            _ => None,
+                        });
+                        let position = if field.is_empty() { Some(position) } else { field.parse().ok() };
+                        named.or_else(|| args.get(position?).copied()).map_or_else(hole, |arg| of(&arg))
+                    };
+                    of(&object).iter().flat_map(|format| with_fields(format, value)).collect()
                 }
                 (Callee::Library(path), _) if ["Sprintf", "format", "create"].contains(&simple_name(path)) => {
                     args.first().map(of).map_or_else(hole, without_verbs)
@@ -152,6 +162,13 @@ fn concatenate(parts: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
         ..=MAX_TEXTS => starts.iter().cartesian_product(&ends).map(|(start, end)| format!("{start}{end}")).collect(),
         _ => hole(),
     })
+}
+
+/// Replaces each field of a format string with `value` of the text between its braces and of its position.
+fn with_fields(format: &str, value: impl Fn(&str, usize) -> Vec<String>) -> Vec<String> {
+    let texts = FIELD.split(format).map(|text| vec![text.to_owned()]);
+    let fields = FIELD.find_iter(format).enumerate();
+    concatenate(texts.interleave(fields.map(|(at, field)| value(field.as_str().trim_matches(['{', '}']), at))))
 }
 
 /// Replaces each `%s` or other verb of a format string with a hole.

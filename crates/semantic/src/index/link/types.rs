@@ -297,7 +297,10 @@ impl Linker<'_, '_> {
         }
         self.link_open_methods(ty);
         self.link_fragment(ty);
-        self.add(built, Vertex::Inspected(ty));
+        // Where classes are values, most that are passed on stay within the workspace's own code.
+        if !self.resolver.semantics(self.file).typing.classes_are_values {
+            self.add(built, Vertex::Inspected(ty));
+        }
         let annotations = self.annotation_names(ty.file, &self.resolver[ty].annotations);
         if annotations.iter().any(|name| self.runtime.scanning_annotations.contains(name)) {
             self.add(built, Vertex::Container);

@@ -14,7 +14,7 @@ pub enum Segment {
     Rest,
 }
 
-/// The segments of a path and, for a route, the pattern as it is written.
+/// The segments of a path, and the pattern or the URL as it is written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UrlPath(pub Vec<Segment>, String);
 
@@ -51,7 +51,7 @@ impl UrlPath {
         };
         let segment =
             |text: &str| if text.contains([HOLE, '{']) { Segment::One } else { Segment::Text(text.to_lowercase()) };
-        Some(UrlPath(path.split('/').filter(|text| !text.is_empty()).map(segment).collect(), String::new()))
+        Some(UrlPath(path.split('/').filter(|text| !text.is_empty()).map(segment).collect(), url.into()))
     }
 
     pub fn anywhere() -> UrlPath {
@@ -94,6 +94,20 @@ impl UrlPath {
         fits[request.0.len()]
     }
 
+    /// Whether the request's URL starts with a hole, and goes on with exactly the words that this route ends in. The hole
+    /// may then stand for the start of the path as well as for the server's address.
+    pub fn completes(&self, request: &UrlPath) -> bool {
+        request.1.starts_with(HOLE) && request.has_words() && self.0.ends_with(&request.0)
+    }
+
+    pub fn has_words(&self) -> bool {
+        self.0.iter().any(|segment| matches!(segment, Segment::Text(_)))
+    }
+
+    pub fn has_word_of(&self, other: &UrlPath) -> bool {
+        self.0.iter().any(|segment| matches!(segment, Segment::Text(_)) && other.0.contains(segment))
+    }
+
     pub fn count(&self, kind: fn(&Segment) -> bool) -> usize {
         self.0.iter().filter(|segment| kind(segment)).count()
     }
@@ -128,6 +142,14 @@ mod tests {
         assert!(fits("/books", "http://localhost:\0/books"));
         assert!(fits("/books/:id", "\0/books/\0"));
         assert!(fits("/", "https://example.com"));
+    }
+
+    #[test]
+    fn a_leading_hole_may_hold_the_start_of_the_path() {
+        let completes = |url| UrlPath::of_route("/shelves/:id/books/new").completes(&UrlPath::of_request(url).unwrap());
+        assert!(completes("\0/books/new"));
+        assert!(!completes("/books/new"));
+        assert!(!completes("\0/books"));
     }
 
     #[test]

@@ -74,8 +74,14 @@ fn matching<'s, 'a>(
     };
     let candidates = || routes.iter().copied().filter(takes_method);
     let is_exact = |served: &&MountedRoute| served.route.place.path.count(|segment| *segment == Segment::Rest) == 0;
-    let mut matched: Vec<_> =
-        candidates().filter(|served| served.paths.iter().any(|full| full.matches(path))).collect();
+    let mut matched: Vec<_> = candidates()
+        .filter(|served| served.paths.iter().any(|full| full.matches(path) || full.completes(path)))
+        .collect();
+    // `/books/{hole}` is a request for `/books/:id` if there is such a route, and not for any route of one word below an
+    // unknown prefix.
+    if path.has_words() && matched.iter().any(|served| served.route.place.path.0 == path.0) {
+        matched.retain(|served| served.paths.iter().any(|full| !full.has_words() || full.has_word_of(path)));
+    }
     if !matched.iter().any(is_exact) {
         // A prefix may be set out of sight: in configuration, or by a wrapper that strips it.
         let ends_it = |served: &&MountedRoute| UrlPath::anywhere().join(&served.route.place.path).matches(path);
