@@ -40,6 +40,8 @@ pub enum Mark {
     Yield,
     /// An expression whose value is entered for the length of a block, and left afterwards: the `a` of `with a`.
     ContextManager,
+    /// The context manager is entered with `async with`.
+    AsyncContextManager,
     /// A `Throw` that names another error as its cause: `raise a from b`.
     WithCause,
     /// A `Block` among the handlers of a `Try` that runs only if the body has not thrown.

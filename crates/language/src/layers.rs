@@ -45,4 +45,4 @@ pub const WIRED: [&str; 6] = ["Injectable", "Service", "Component", "Repository"
 
 /// The words that end the names of classes such as `PaymentClient`, which belong to no layer, but talk to an external
 /// system.
-pub const OUTSIDE: &str = "client gateway mailer notifier publisher sender store";
+pub const OUTSIDE: &str = "unit_of_work client gateway mailer notifier publisher sender store";

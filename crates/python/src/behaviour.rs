@@ -35,7 +35,9 @@ pub static BEHAVIOUR: Behaviour = Behaviour {
 
 static COLLABORATORS: Collaborators = Collaborators {
     mock_makers: &["Mock", "MagicMock", "AsyncMock", "create_autospec"],
-    is_mocked: |path| is_among("Session AsyncSession Connection Engine Redis Client AsyncClient", last_step(path)),
+    is_mocked: |path| {
+        is_among("Session AsyncSession Connection Engine Redis Client AsyncClient Callable", last_step(path))
+    },
     plain_bases: &["BaseModel", "SQLModel"],
     transparent_bases: &["BaseModel", "SQLModel"],
     general_error: "Exception",
@@ -73,7 +75,6 @@ fn sample(path: &str) -> Option<Sample> {
         ),
         "pathlib.Path" => Sample::New(&["notes.txt"], Family::Other),
         "Exception" | "BaseException" => Sample::New(&["failed"], Family::Other),
-        "collections.abc.Callable" | "typing.Callable" => Sample::Function(0, None),
         _ => return None,
     })
 }

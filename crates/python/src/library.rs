@@ -3,8 +3,8 @@
 use lacuna_ir::PrimitiveKind;
 use lacuna_language::library::Family::{Harmless, List, Map, Other, Scalar, Text};
 use lacuna_language::library::{
-    Constant, Library, Operation, Row, Scope, Sequence, Table, TextEdit, Visit, function, functions_where, method,
-    names_an_error,
+    Constant, Exchange, Field, Library, Operation, Position, Row, Scope, Sequence, Table, TextEdit, Visit, function,
+    functions_where, method, names_an_error,
 };
 use lacuna_language::{Yields, signed};
 
@@ -45,9 +45,10 @@ const FUNCTIONS: &[Row] = &[
     function("repr format json.dumps").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
     function("round math.{floor,ceil,trunc}").executes(Operation::Returns(Scalar)),
     function("hash id").returns(INTEGER).executes(Operation::AlwaysReturns(Scalar)),
-    function("callable hasattr issubclass").returns(BOOL).executes(Operation::AlwaysReturns(Scalar)),
+    function("callable inspect.{isclass,isfunction,ismethod,isgenerator,isgeneratorfunction,iscoroutine,iscoroutinefunction}").returns(BOOL).executes(Operation::IsCode),
+    function("hasattr issubclass").returns(BOOL).executes(Operation::AlwaysReturns(Scalar)),
     function("list").returns(Yields::FirstArgumentsElements).computes(Operation::Copy),
-    function("tuple").returns(Yields::FirstArgumentsElements).folds(Operation::Copy),
+    function("tuple").returns(Yields::FirstArgumentsElements).executes(Operation::Sequence(Sequence::ToTuple)).folds(Operation::Copy),
     function("sorted").returns(Yields::FirstArgumentsElements),
     function("sorted").executes(with_operands!(
         1,
@@ -58,7 +59,11 @@ const FUNCTIONS: &[Row] = &[
     function("sum").executes(with_operands!(1, Operation::Sequence(Sequence::Sum), Scalar)),
     function("any").returns(BOOL).executes(Operation::Sequence(Sequence::AnyTrue)),
     function("all").returns(BOOL).executes(Operation::Sequence(Sequence::AllTrue)),
-    function("range").folds(Operation::Range),
+    function("range").computes(Operation::Range),
+    function("enumerate").executes(with_operands!(1, Operation::Sequence(Sequence::Enumerate), List)),
+    function("next").executes(Operation::WithOperands(1, &Operation::Sequence(Sequence::Pick { which: Position::First, must_exist: true }), &Operation::ReturnsNullable)),
+    function("os.getenv os.environ.get").returns(TEXT).executes(Operation::Exchange(Exchange::Reads(Field::Environment))),
+    function("threading.{Lock,RLock} asyncio.Lock").executes(Operation::AlwaysReturns(Harmless)),
     function("set").executes(Operation::NewSet).folds(Operation::Copy),
     function("dict").executes(Operation::WithOperands(0, &Operation::NewMap, &Operation::Sequence(Sequence::ToMap))),
     function("decimal.Decimal").computes(Operation::Decimal),
@@ -67,7 +72,7 @@ const FUNCTIONS: &[Row] = &[
         .executes(Operation::AlwaysReturns(Harmless)),
     function("datetime.{date,datetime}.fromisoformat datetime.date uuid.UUID").executes(Operation::ValueObject),
     function("print logging.* warnings.warn structlog.get_logger").executes(Operation::AlwaysReturns(Harmless)),
-    function("object enum.auto").executes(Operation::AlwaysReturns(Other)),
+    function("object enum.auto functools.partial").executes(Operation::AlwaysReturns(Other)),
     function("copy.{copy,deepcopy} dataclasses.replace").returns(Yields::FirstArgument),
 ];
 
@@ -102,13 +107,14 @@ const METHODS: &[Row] = &[
     method(&[List], "append").computes(Operation::Push),
     method(&[List], "sort reverse").executes(Operation::Rearranges),
     method(&[List], "copy").returns(Yields::Elements).executes(Operation::Copy).folds(Operation::Reads),
-    method(&[List, Map], "pop").returns(Yields::Element),
-    method(&[List], MAP).returns(Yields::Mapped).computes(Operation::Visits(Visit::Map)),
-    method(&[List], FILTER)
+    method(&[List, Map], "pop").returns(Yields::Element).executes(Operation::Sequence(Sequence::Pop)),
+    method(&[List], "extend").executes(Operation::Sequence(Sequence::InPlace(&Sequence::Plus))),
+    method(&[List, Map], MAP).returns(Yields::Mapped).computes(Operation::Visits(Visit::Map)),
+    method(&[List, Map], FILTER)
         .returns(Yields::Elements)
         .executes(Operation::Visits(Visit::Filter))
         .folds(Operation::Reads),
-    method(&[List], FLAT_MAP).executes(Operation::Sequence(Sequence::Flatten)).folds(Operation::Reads),
+    method(&[List, Map], FLAT_MAP).executes(Operation::Sequence(Sequence::Flatten)).folds(Operation::Reads),
     method(&[Map], "get").returns(Yields::Element).executes(Operation::Lookup).folds(Operation::Reads),
     method(&[Map], "add").executes(Operation::Stores),
     method(&[Map], "discard").executes(Operation::Removes),

@@ -7,6 +7,7 @@ use lacuna_language::rules::{MemberLookup, OutOfRange, Uninitialized};
 use lacuna_semantic::resolve::{Symbol, Ty};
 
 use super::operators::address_of;
+use super::usage::Usage;
 use super::value::{ITERABLE, TUPLE};
 use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 
@@ -21,7 +22,7 @@ impl PathExecutor<'_> {
         }
         self.note_surroundings(node);
         let value = self.expression(node)?;
-        let value = if self.semantics.operators.applies_to_sequences { self.with_marks(node, value) } else { value };
+        let value = if self.semantics.operators.applies_to_sequences { self.with_marks(node, value)? } else { value };
         self.trace.last_node = Some(node);
         self.observe_usage(node, &value);
         self.note_scalar(node, &value);
@@ -33,17 +34,33 @@ impl PathExecutor<'_> {
     }
 
     /// Applies what the marks of a node say about its value.
-    fn with_marks(&mut self, node: NodeKey, value: Value) -> Value {
+    fn with_marks(&mut self, node: NodeKey, value: Value) -> Flow {
         let has = |mark| self.resolver.has_mark(node, mark);
-        match value.data.items() {
+        Ok(match value.data.items() {
             Some(items) if has(Mark::Tuple) => Data::sequence(items, TUPLE).from(value.source),
             Some(items) if has(Mark::Generator) => Data::sequence(items, ITERABLE).from(value.source),
-            // A mock can be entered, but then gives another mock.
-            _ if has(Mark::ContextManager) && !(value.data.is_mock() && self.is_statement(node)) => {
-                self.doubt(format!("what entering and leaving {} does is not known", self.quote(node)))
-            }
+            _ if has(Mark::ContextManager) => return self.enter_context(node, value),
             _ => value,
-        }
+        })
+    }
+
+    /// The value that entering `manager` gives. Leaving a mock or a harmless value, such as a lock, changes nothing.
+    fn enter_context(&mut self, node: NodeKey, manager: Value) -> Flow {
+        self.note_usage(&manager, Usage::Mock);
+        let is_awaited = self.resolver.has_mark(node, Mark::AsyncContextManager);
+        Ok(match self.is_statement(node) {
+            true if manager.data.is_mock() || manager.data.family() == Some(Family::Harmless) => manager,
+            false if manager.data.is_mock() && self.is_scenario() => {
+                return self.call_stub(
+                    node,
+                    &manager,
+                    sym(if is_awaited { "__aenter__" } else { "__enter__" }),
+                    &[],
+                    Vec::new(),
+                );
+            }
+            _ => self.doubt(format!("what entering and leaving {} does is not known", self.quote(node))),
+        })
     }
 
     fn is_statement(&self, node: NodeKey) -> bool {
@@ -63,6 +80,14 @@ impl PathExecutor<'_> {
             match self.evaluate(at.to(*inner))?.data {
                 data if let Some(items) = data.items() => values.extend(items),
                 Data::Null if self.semantics.collections.null_is_empty => {}
+                // A map that is spread into named arguments.
+                Data::Map(table)
+                    if self.semantics.collections.iterates_keys
+                        && self.resolver.program.text(at.to(node)).starts_with("**") =>
+                {
+                    let entries = table.entries.borrow().clone();
+                    is_whole &= entries.is_some_and(|entries| entries.is_empty());
+                }
                 Data::Opaque(Family::List) => is_whole = false,
                 _ => {
                     self.may_fail(at.to(node));
@@ -165,6 +190,10 @@ impl PathExecutor<'_> {
                 let values = self.all(node, only)?.unwrap_or_else(|| vec![Value::default()]);
                 self.frame.yielded.borrow_mut().extend(values);
                 Data::Null.constant()
+            }
+            // A named argument of a call that is not followed, or whose result does not depend on it.
+            Node::Entry { value, .. } if self.semantics.calls.named_arguments && !self.has_extensions(node) => {
+                self.evaluate(node.to(*value))?
             }
             Node::Other(only) if self.resolver.has_mark(node, Mark::Delete) => {
                 only.iter().try_for_each(|&place| self.delete(node.to(place)))?;

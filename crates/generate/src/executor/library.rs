@@ -95,6 +95,7 @@ impl PathExecutor<'_> {
                 self.printable_arguments(node, args).map(|operands| self.formatted(&operands))
             }
             Some((_, operation @ (Operation::Make | Operation::PointerToZero))) => self.allocate(node, operation, args),
+            Some((_, operation)) if self.names_operands(node, operation, args) => self.unknown_call(node, args),
             Some((path, operation)) => {
                 let operands = self.arguments(node, args)?;
                 self.apply_function(node, path, operation, &operands)
@@ -142,6 +143,9 @@ impl PathExecutor<'_> {
         if let Operation::Exchange(operation) = operation {
             return self.on_exchange(node, name, operation, false, args);
         }
+        if self.names_operands(node, operation, args) {
+            return self.unknown_call(node, args);
+        }
         let code = self.resolver.code(node.file);
         // The arguments that the language passes to a delegate have no expressions.
         let args = if operation == Operation::Scope(Scope::DeferredValue) { &[] } else { args };
@@ -149,6 +153,13 @@ impl PathExecutor<'_> {
         let args = args.iter().map(|&arg| if takes_names { code.unnamed(arg) } else { arg }).collect_vec();
         let operands = [vec![receiver], self.arguments(node, &args)?].concat();
         self.apply(node, operation, &operands)
+    }
+
+    /// Whether a call passes operands by name to an operation, which knows them only by position.
+    fn names_operands(&self, node: NodeKey, operation: Operation, args: &[NodeId]) -> bool {
+        !self.has_extensions(node)
+            && !matches!(operation, Operation::Returns(_) | Operation::AlwaysReturns(_))
+            && args.iter().any(|&arg| matches!(self.node(node.to(arg)), Node::Entry { .. }))
     }
 
     fn allocate(&mut self, node: NodeKey, operation: Operation, args: &[NodeId]) -> Flow {
@@ -207,6 +218,7 @@ impl PathExecutor<'_> {
             | Operation::FirstPresent
             | Operation::ToText
             | Operation::Truth(_)
+            | Operation::IsCode
             | Operation::Wraps => 0,
             Operation::Passes { .. } | Operation::Scope(_) | Operation::AbsentOr(_) => 0,
             Operation::Same

@@ -263,6 +263,17 @@ impl PathExecutor<'_> {
                     {
                         Ok(Data::Closure(self.dispatch(method, holder), None).computed())
                     }
+                    // An instance reads the attributes of its class, as long as it has none of that name.
+                    Some(Symbol::Var(var))
+                        if self.semantics.calls.constructs_by_call && self.is_global(var) && !object.is_open.get() =>
+                    {
+                        match self.resolver[var].origin {
+                            Origin::Value(value) if matches!(self.node(var.to(value)), Node::Literal(_)) => {
+                                self.evaluate(var.to(value))
+                            }
+                            _ => self.variable(var, node),
+                        }
+                    }
                     Some(Symbol::Var(_)) if !object.is_open.get() => {
                         match self.embedded_in(holder).iter().find(|part| part.data.is_absent()) {
                             Some(part) => self.fail(node, part),

@@ -13,7 +13,7 @@ use super::strings::buffer;
 use super::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Point, Source, Value};
 use crate::inputs::Choice;
 
-/// A string that is repeated more often than this is not built.
+/// A string that is repeated more often than this, or a longer range, is not built.
 const MAX_REPEATED: f64 = 256.0;
 
 impl PathExecutor<'_> {
@@ -194,6 +194,24 @@ impl PathExecutor<'_> {
                 self.note_branch_input(first, Vec::new());
                 let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Harmless));
                 Data::truth((is_known && !first.data.is_mock()).then(|| first.data.family() == Some(Family::List)))
+            }
+            Operation::IsCode => Data::truth(match first.data {
+                Data::Null | Data::Bool(_) | Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Map(_) => {
+                    Some(false)
+                }
+                Data::List(ref list) if list.library_type != Some(super::value::ITERABLE) => Some(false),
+                _ => None,
+            }),
+            Operation::Range
+                if let [bounds @ .., Value { data: Data::Int(end), .. }] = operands
+                    && let Some(start) = match bounds {
+                        [] => Some(0),
+                        [Value { data: Data::Int(start), .. }] => Some(*start),
+                        _ => None,
+                    }
+                    && end - start <= MAX_REPEATED as i128 =>
+            {
+                Data::sequence((start..*end).map(|at| Data::Int(at).computed()).collect(), super::value::ITERABLE)
             }
             Operation::At => return self.element(node, first, rest.first().unwrap_or(&Value::default())),
             Operation::ListOf if operands.iter().any(|operand| operand.data.family() == Some(Family::List)) => {

@@ -7,6 +7,7 @@ use lacuna_ir::{BinaryOp, Node, NodeKey};
 use lacuna_language::library::{Family, Operation, Position, Sequence};
 
 use super::collections::table;
+use super::value::{ITERABLE, TUPLE};
 use super::{Data, Flow, PathExecutor, Point, Source, Value};
 
 pub fn pair(first: Value, second: Value) -> Value {
@@ -38,6 +39,12 @@ impl PathExecutor<'_> {
                     return Ok(self.may_fail(node));
                 };
                 return found.map_or_else(|| self.fail(node, whole), Ok);
+            }
+            Sequence::ToTuple => Some(Data::sequence(items, TUPLE)),
+            Sequence::Pop => return self.pop(node, whole, rest),
+            Sequence::Enumerate => {
+                let numbered = |(at, item)| Data::sequence(vec![Data::Int(at).computed(), item], TUPLE).from(source);
+                Some(Data::sequence((0..).zip(items).map(numbered).collect(), ITERABLE))
             }
             Sequence::InPlace(function) => {
                 let changed = self.on_sequence(node, *function, whole, rest)?;
@@ -173,6 +180,26 @@ impl PathExecutor<'_> {
             }
         }
         Ok(found.into_iter().exactly_one().ok())
+    }
+
+    fn pop(&mut self, node: NodeKey, whole: &Value, rest: &[Value]) -> Flow {
+        if let (Data::Map(table), [key, default @ ..]) = (&whole.data, rest)
+            && !table.is_set
+        {
+            let Some(found) = self.look_up(whole, key) else { return Ok(self.may_fail(node)) };
+            self.store(node, whole, key.clone(), None);
+            return self.found_or_null(node, whole, found.or(default.first().cloned()), true);
+        }
+        let Some(mut items) = whole.data.items() else { return Ok(self.may_fail(node)) };
+        let taken = match rest.first().map(|at| &at.data) {
+            _ if items.is_empty() => return self.fail(node, whole),
+            // Which element a set gives up depends on their hashes.
+            None if items.len() == 1 || whole.data.family() == Some(Family::List) => items.remove(items.len() - 1),
+            Some(Data::Int(0)) => items.remove(0),
+            _ => return Ok(self.may_fail(node)),
+        };
+        self.replace_elements(node, whole, &Data::list(items).computed());
+        Ok(taken)
     }
 
     fn found_or_null(&mut self, node: NodeKey, whole: &Value, found: Option<Value>, must_exist: bool) -> Flow {

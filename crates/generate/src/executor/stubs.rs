@@ -96,7 +96,7 @@ pub struct MockedMethod {
 }
 
 pub struct Parameter {
-    /// The name, which is empty in a library's method.
+    /// The name, which is empty in a library's method unless the call gives it.
     pub name: Sym,
     pub ty: Ty,
     /// The call passes the argument by name.
@@ -316,7 +316,9 @@ impl PathExecutor<'_> {
             let written = written.get(position).filter(|_| written.len() == args.len());
             let own = arg.data.object().and_then(|object| object.ty).map(Ty::instance).unwrap_or_default();
             let ty = written.map(|&arg| resolver.ty(node.to(code.unnamed(arg)))).filter(is_concrete).unwrap_or(own);
-            Parameter { name: Sym::default(), ty, is_named: written.is_some_and(|&arg| code.unnamed(arg) != arg) }
+            let key = written
+                .and_then(|&arg| if let Node::Entry { key, .. } = code[arg] { code[key].as_text() } else { None });
+            Parameter { name: key.map(Sym::from).unwrap_or_default(), ty, is_named: key.is_some() }
         };
         let params = args.iter().enumerate().map(parameter).collect();
         let mut method = MockedMethod {
@@ -390,7 +392,7 @@ impl PathExecutor<'_> {
             else {
                 continue;
             };
-            param.name = resolver[var].name;
+            param.name = if param.is_named { param.name } else { resolver[var].name };
             let ty = types.apply(&resolver.var_ty(var));
             let is_any = ty.kind() == Some(PrimitiveKind::Any) && param.ty != Ty::Unknown;
             if is_concrete(&ty) && !is_any && !resolver[var].modifiers.contains(Modifiers::VARIADIC) {

@@ -141,6 +141,8 @@ pub enum Operation {
     /// Returns the name of an enum constant, or the simple name of a class.
     Name,
     IsList,
+    /// Tests for a kind of function, class or generator. It is false for plain data, and otherwise not known.
+    IsCode,
 
     Min,
     Max,

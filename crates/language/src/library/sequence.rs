@@ -19,6 +19,10 @@ pub enum Sequence {
     /// The first element for each key.
     Distinct,
     Reverse,
+    /// Removes and returns a map's value for a key, or a list's last element or that at a position.
+    Pop,
+    /// A pair of each position and element.
+    Enumerate,
     Take,
     Drop,
     /// One of the elements that the predicate accepts, or of all if there is none. If no such element exists, the call
@@ -47,6 +51,7 @@ pub enum Sequence {
     /// The keys as one string. The other operand is the separator, and defaults to a comma and a space.
     Join,
     ToSet,
+    ToTuple,
     /// A map whose entries are the keys, which are pairs.
     ToMap,
     /// A map from each key to its element, or to what a second function returns for the element.

@@ -37,6 +37,9 @@ impl<'t> Lowerer<'t> {
         let mut written = arguments(syntax);
         match (function.text(), &written[..]) {
             ("super", _) => return self.add(Node::Super, syntax),
+            ("dict", all) if !all.is_empty() && all.iter().all(|arg| arg.kind() == "keyword_argument") => {
+                return self.dictionary(all.iter().copied(), syntax);
+            }
             ("isinstance", &[value, classes]) => return self.type_test(value, bare(classes), syntax),
             ("cast" | "typing.cast" | "t.cast", &[ty, value]) if value.kind() != "keyword_argument" => {
                 let (value, ty) = (self.expression(value), Box::new(self.type_ref(ty)));

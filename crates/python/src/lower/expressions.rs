@@ -23,7 +23,7 @@ impl<'t> Lowerer<'t> {
             }
             "list" | "list_pattern" => return self.list(syntax),
             "tuple" | "expression_list" | "pattern_list" | "tuple_pattern" => return self.tuple(syntax),
-            "dictionary" => return self.dictionary(syntax),
+            "dictionary" => return self.dictionary(parts(syntax), syntax),
             "set" => {
                 let items = self.list(syntax);
                 return self.call_built_in("set", [items], syntax);

@@ -43,10 +43,10 @@ impl<'t> Lowerer<'t> {
         self.builder.mark(list, Mark::Tuple)
     }
 
-    pub(super) fn dictionary(&mut self, syntax: Syntax<'t>) -> NodeId {
+    pub(super) fn dictionary(&mut self, entries: impl Iterator<Item = Syntax<'t>>, syntax: Syntax<'t>) -> NodeId {
         let map = TypeRef::Map { key: Box::new(TypeRef::Unknown), value: Box::new(TypeRef::Unknown) };
         let ty = Some(self.add(Node::Type(Box::new(map)), syntax));
-        let items = parts(syntax).map(|item| self.expression(item)).collect();
+        let items = entries.map(|item| self.expression(item)).collect();
         self.add(Node::Composite { shape: Shape::Typed, ty, items }, syntax)
     }
 }

@@ -152,6 +152,7 @@ impl<'t> Lowerer<'t> {
             call
         } else {
             let value = self.expression(manager);
+            self.builder.mark(value, whole.text().starts_with("async").then_some(Mark::AsyncContextManager));
             self.builder.mark(value, Mark::ContextManager)
         };
         let at = if expects_error { whole } else { item };

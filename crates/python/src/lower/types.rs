@@ -140,6 +140,7 @@ fn applied(path: Vec<super::Sym>, args: Vec<TypeRef>, is_open_tuple: bool) -> Ty
     // Other modules have classes of these names too, such as `fields.List`.
     let is_standard =
         path.len() == 1 || ["typing", "t", "tp", "abc", "collections", "collections.abc"].contains(&&*path[0]);
+    let is_surely_standard = path.len() > 1 || !args.is_empty();
     match path[path.len() - 1].as_str() {
         _ if !is_standard => TypeRef::Named { path: path.into(), args: args.into() },
         "Annotated" | "Final" | "ClassVar" | "Mapped" | "Required" | "NotRequired" | "InitVar" => arg(0),
@@ -149,10 +150,13 @@ fn applied(path: Vec<super::Sym>, args: Vec<TypeRef>, is_open_tuple: bool) -> Ty
         "Self" => TypeRef::named(sym("this")),
         "list" => TypeRef::List(Box::new(arg(0))),
         "dict" => TypeRef::Map { key: Box::new(arg(0)), value: Box::new(arg(1)) },
-        "List" | "Sequence" | "MutableSequence" | "Iterable" | "Collection" if !args.is_empty() => {
+        "Iterable" | "Sized" if args.is_empty() => TypeRef::List(Box::new(TypeRef::named(sym("object")))),
+        // These are the usual names of type variables.
+        name if crate::is_among("T KT VT T_co", name.trim_start_matches('_')) => TypeRef::named(sym("object")),
+        "List" | "Sequence" | "MutableSequence" | "Iterable" | "Collection" if is_surely_standard => {
             TypeRef::List(Box::new(arg(0)))
         }
-        "Dict" | "Mapping" | "MutableMapping" if !args.is_empty() => {
+        "Dict" | "Mapping" | "MutableMapping" if is_surely_standard => {
             TypeRef::Map { key: Box::new(arg(0)), value: Box::new(arg(1)) }
         }
         "set" => holder("set"),

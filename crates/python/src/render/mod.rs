@@ -196,7 +196,13 @@ impl TestRenderer {
 /// The class or function under test, and the words with which a test's name starts.
 fn topic_of(plan: &TestPlan) -> (&'static str, String) {
     let path = &plan.subject.name.path;
-    (path[0].as_str(), plan.subject.name.last().trim_matches('_').to_snake_case())
+    // The name of a special method says little without that of its class.
+    let words = match plan.subject.name.last().as_str() {
+        "__call__" => path[0].to_string(),
+        name if name.ends_with("__") && path.len() > 1 => format!("{} {name}", path[0]),
+        name => name.into(),
+    };
+    (path[0].as_str(), words.to_snake_case())
 }
 
 impl Renderer for TestRenderer {

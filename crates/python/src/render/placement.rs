@@ -40,7 +40,10 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, topic: &str) -> PathBu
     let profile = files.profile(source);
     let roots = profile.test_roots.iter().filter(|root| source.path.starts_with(folder_of(root)));
     let root = roots.rev().max_by_key(|root| folder_of(root).iter().count()).cloned();
-    let root = root.unwrap_or_else(|| profile.root.join("tests"));
+    // A package may be built from a folder such as `src`, and be tested from the folder above.
+    let has_sources = |tests: &PathBuf| files.layout().sources_below(tests).next().is_some();
+    let above = profile.root.parent().filter(|_| profile.root.ends_with("src")).map(|top| top.join("tests"));
+    let root = root.or(above.filter(has_sources)).unwrap_or_else(|| profile.root.join("tests"));
     let unit = root.join("unit");
     let folder = if files.layout().sources_below(&unit).next().is_some() { unit } else { root };
     let tests = nearest_tests(files, source, &folder.join(topic)).into_iter().take(MAX_SAMPLED_TESTS);

@@ -45,6 +45,7 @@ impl TestRenderer {
         let is_arranged = !body.is_empty() && !scenario.arrange.is_empty();
         let rest = test_body(&mut Spelling { renderer: self, placed, scenario, caught: None }, scenario)?;
         body = [body, rest].iter().filter(|part| !part.is_empty()).join(if is_arranged { "" } else { "\n" });
+        body = self.with_environment(&scenario.incoming.environment, body, &mut head);
         for (variable, name) in scenario.variables.iter().zip(self.variables.clone()).rev() {
             if let Some(import) = &variable.import {
                 let target =
@@ -54,6 +55,28 @@ impl TestRenderer {
         }
         let (topic, words) = topic_of(placed.plan);
         Ok(self.add_test(topic, &format!("{words} {behaviour}"), head, &body, placed.plan.subject.is_async))
+    }
+
+    /// Runs `body` with these environment variables, of which the empty ones are not set, and restores them afterwards.
+    fn with_environment(&mut self, variables: &[(String, String)], body: String, head: &mut Head) -> String {
+        if variables.is_empty() {
+            return body;
+        }
+        let environ = self.style.is_unittest.then(|| format!("{}.environ", self.imports.module("os")));
+        let statement = |(name, value): &(String, String)| match (&environ, self.string(name), value.is_empty()) {
+            (None, name, true) => format!("monkeypatch.delenv({name}, raising=False)\n"),
+            (None, name, false) => format!("monkeypatch.setenv({name}, {})\n", self.string(value)),
+            (Some(environ), name, true) => format!("{environ}.pop({name}, None)\n"),
+            (Some(environ), name, false) => format!("{environ}[{name}] = {}\n", self.string(value)),
+        };
+        let body = format!("{}\n{body}", variables.iter().map(statement).join(""));
+        match environ {
+            Some(environ) => format!("with {}.dict({environ}):\n{}", self.mock_helper("patch"), indented(&body)),
+            None => {
+                head.params.push("monkeypatch".into());
+                body
+            }
+        }
     }
 
     pub(super) fn step(&mut self, scenario: &Scenario, step: &Arrangement) -> RenderResult {

@@ -41,6 +41,9 @@ impl TestRenderer {
                 format!("{class}({})", self.keywords(fields)?)
             }
             Term::Zero(_) => "None".into(),
+            Term::Call { function, .. } if function.last().ends_with("__") => {
+                return unwritable("a direct call of a special function");
+            }
             Term::New { ty: PlanType::Named { name, .. }, args, .. } | Term::Call { function: name, args, .. } => {
                 format!("{}({})", self.imports.named(name)?, self.terms(args)?)
             }
@@ -81,7 +84,8 @@ impl TestRenderer {
             ("len" | "str" | "repr" | "bool" | "hash", 0) => format!("{plain}({receiver})"),
             ("call", _) => format!("{receiver}({arguments})"),
             ("getitem", 1) => format!("{receiver}[{arguments}]"),
-            ("post_init", _) => return unwritable("a call of `__post_init__`"),
+            ("contains", 1) => format!("({arguments} in {receiver})"),
+            (_, _) if !plain.is_empty() => return unwritable("a direct call of a special method"),
             _ => format!("{receiver}.{name}({arguments})"),
         })
     }

@@ -190,6 +190,7 @@ impl PathExecutor<'_> {
                         Data::Tuple([value.clone(), Data::Bool(is_there).from(value.source)].into()).computed()
                     }
                     (_, [(_, default)]) if !is_there => default.clone(),
+                    _ if !is_there && self.semantics.collections.missing_key_fails => Data::Null.from(value.source),
                     _ => value,
                 }
             }
