@@ -72,6 +72,10 @@ pub struct Testing {
     pub handles: &'static [&'static str],
     /// Pieces of source text that make the compiler check something in a test, such as `@ts-expect-error`.
     pub compile_time_checks: &'static [&'static str],
+    /// The name of the parameter that makes a test a benchmark.
+    pub benchmark_parameter: Option<&'static str>,
+    /// The name of the decorator that runs a test on generated inputs.
+    pub property_decorator: Option<&'static str>,
     /// The simple names of the exception types that also catch a failed assertion when a `catch` names them, such as
     /// `Throwable`.
     pub failure_types: &'static [&'static str],

@@ -132,6 +132,21 @@ impl<'a> Context<'a> {
             self.code[self.code.callee(call)?].last_name().filter(|_| is_open)
         };
         let names: Vec<_> = self.nodes_of(test.body).filter_map(unknown_method).collect();
+        // A base class may leave the checks of its helper to the test's own class.
+        let is_overridable_check = |call: NodeId| {
+            self.code.receiver(call).is_some_and(|receiver| self.code[receiver] == Node::This)
+                && self
+                    .code
+                    .callee(call)
+                    .and_then(|callee| self.code[callee].last_name())
+                    .is_some_and(|name| name.trim_start_matches('_').starts_with("assert"))
+                && matches!(resolver.callee(self.file.at(call)), Callee::Functions { .. })
+        };
+        if resolver.semantics(self.file).objects.multiple_inheritance
+            && self.nodes_of(test.body).any(is_overridable_check)
+        {
+            return true;
+        }
         let package =
             program.package_of(self.file).and_then(|name| program.package(name)).filter(|_| !names.is_empty());
         let files = package.into_iter().flat_map(|it| &it.files).filter(|&&file| program.role(file).is_test_code());

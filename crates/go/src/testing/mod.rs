@@ -38,6 +38,8 @@ pub static TESTING: Testing = Testing {
         "pgregory.net/rapid.T",
     ],
     compile_time_checks: &["var _ "],
+    benchmark_parameter: None,
+    property_decorator: None,
     failure_types: &[],
     method_meaning: |_| None,
     stub_properties: &[],

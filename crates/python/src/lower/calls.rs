@@ -45,7 +45,10 @@ impl<'t> Lowerer<'t> {
                 let (value, ty) = (self.expression(value), Box::new(self.type_ref(ty)));
                 return self.add(Node::Cast { value, ty }, syntax);
             }
-            ("getattr", &[object, name, ..]) if self.is_receiver(object.sym()) && name.kind() != "string" => {
+            ("getattr", &[object, name, ..])
+                if self.is_receiver(object.sym())
+                    && (name.kind() != "string" || parts(name).any(|part| part.kind() == "interpolation")) =>
+            {
                 let method = self.scopes.iter().rev().find(|scope| scope.receiver.is_some()).map(|scope| scope.owner);
                 if let Some(Parent::Function(method)) = method {
                     self.builder.function(method).modifiers |= Modifiers::REFLECTIVE;
@@ -68,6 +71,13 @@ impl<'t> Lowerer<'t> {
         failing: Option<NodeId>,
         at: Syntax<'t>,
     ) -> NodeId {
+        // The subscript of a class holds type arguments.
+        let is_generic =
+            |base: &Syntax| is_class_name(last_name(*base)) && last_name(*base).contains(char::is_lowercase);
+        let function = function
+            .field("value")
+            .filter(|base| function.kind() == "subscript" && is_generic(base))
+            .unwrap_or(function);
         let of_super = function.field("object").is_some_and(|it| it.kind() == "call" && last_name(it) == "super");
         let callee = match of_super && last_name(function) == "__init__" && self.is_in_constructor() {
             true => self.add(Node::Super, function),

@@ -92,6 +92,12 @@ impl<'t> Lowerer<'t> {
         if self.is_receiver(name) {
             return self.add(Node::This, syntax);
         }
+        // No node stands for the receiver of a method around the innermost class.
+        let declarer =
+            self.scopes.iter().rev().find(|scope| scope.receiver == Some(name) || scope.names.contains_key(&name));
+        if declarer.is_some_and(|scope| !scope.names.contains_key(&name)) {
+            return self.add(Node::Other([].into()), syntax);
+        }
         // The body of a class sees its earlier members, and its methods do not.
         if self.scope().owner.as_type().is_some() && self.scope().names.contains_key(&name) {
             let object = self.add(Node::This, syntax);

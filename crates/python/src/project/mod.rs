@@ -72,7 +72,8 @@ impl Workspace {
     /// The folders from which a project's own packages are imported.
     pub fn import_roots(&self, project: &Path) -> Vec<PathBuf> {
         let configured = self.projects.get(project).into_iter().flat_map(|settings| settings.import_roots.clone());
-        let src = Some(project.join("src")).filter(|src| !self.is_package(src));
+        let src =
+            ["src", "python", "lib"].map(|name| project.join(name)).into_iter().filter(|src| !self.is_package(src));
         configured.chain(src).chain([project.into()]).filter(|root| self.folders.contains(root)).unique().collect()
     }
 

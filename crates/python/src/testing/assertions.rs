@@ -11,7 +11,10 @@ const INVENTED: &str = "called_once called_once_with called_with not_called has_
 pub fn meaning(path: &str) -> Option<Meaning> {
     match path {
         "pytest.raises" => Some(Meaning::ExpectsError),
-        "pytest.warns" | "pytest.deprecated_call" => Some(Meaning::Asserts(Check::Other, Operands::NONE)),
+        // A filter makes a warning fail the test.
+        "pytest.warns" | "pytest.deprecated_call" | "warnings.simplefilter" | "warnings.filterwarnings" => {
+            Some(Meaning::Asserts(Check::Other, Operands::NONE))
+        }
         "pytest.fail" => Some(Meaning::Fails),
         "pytest.skip" => Some(Meaning::Skips),
         "print" | "pytest.importorskip" | "pytest.approx" | "pytest.param" => Some(Meaning::Harmless),

@@ -38,6 +38,8 @@ pub static TESTING: Testing = Testing {
     difference_functions: &[],
     handles: &[],
     compile_time_checks: &["assert_type(", "reveal_type(", "# type: ignore"],
+    benchmark_parameter: Some("benchmark"),
+    property_decorator: Some("given"),
     failure_types: &["AssertionError", "Exception", "BaseException"],
     stubbing,
     stub_properties: &[("return_value", Stubbing::Answers), ("side_effect", Stubbing::Implements)],

@@ -44,6 +44,8 @@ pub static TESTING: Testing = Testing {
     difference_functions: &[],
     handles: &["node:test.TestContext", "ava.ExecutionContext", "vitest.TestContext", "vitest.ExpectStatic"],
     compile_time_checks: &["@ts-expect-error", " satisfies ", "expectTypeOf", "assertType", "expectType"],
+    benchmark_parameter: None,
+    property_decorator: None,
     failure_types: &["any", "unknown"],
     method_meaning: |_| None,
     stub_properties: &[],

@@ -65,7 +65,8 @@ fn follows_expected_error(context: &Context, assertion: &Assertion) -> bool {
     let Some(call) = code.site(block).and_then(|site| code.parent(site)) else { return false };
     let is_assertion = |node| context.assertions.of(context.file.at(block)).iter().any(|it| it.at.id == node);
     let statements = code.statements(block);
-    let last_step = statements.iter().rposition(|&statement| !is_assertion(statement));
+    let last_step =
+        statements.iter().rposition(|&statement| matches!(code[statement], Node::Throw(_)) || !is_assertion(statement));
     let expected = code.arguments(call).first().map_or("", |&class| context.text(context.spans[class]));
     let may_throw = |node: NodeId| match &code[node] {
         _ if node == at || code.callee(at) == Some(node) => false,
@@ -89,7 +90,10 @@ fn follows_expected_error(context: &Context, assertion: &Assertion) -> bool {
         _ => false,
     };
     matches!(test_model::meaning(resolver, context.file.at(call)), Some(Meaning::ExpectsError))
-        && !expected.contains("Assertion")
+        && !["Assertion", "Attribute"].iter().any(|it| expected.contains(it))
+        && !matches!(test_model::meaning(resolver, assertion.at), Some(Meaning::ExpectsError))
+        // A plain failure marks the line that must not be reached.
+        && assertion.claims.iter().flat_map(|claim| claim.operands()).any(|it| !matches!(resolver[it], Node::Literal(_)))
         && last_step.is_some_and(|step| statements[step + 1..].contains(&at))
         && !code.descendants(at).any(may_throw)
 }

@@ -17,6 +17,9 @@ use crate::rules::{Context, Report, Rule};
 pub const RULE: Rule =
     Rule { code: "mock-abuse", severity: Severity::Warning, page: include_str!("mock_abuse.md"), check };
 
+const RECORDED_CALLS: &[&str] =
+    &["call_args", "call_args_list", "await_args", "await_args_list", "mock_calls", "method_calls"];
+
 fn check(context: &Context) -> Vec<Report> {
     let complete = context.own_assertions().into_iter().filter(|(_, assertion)| assertion.effect == Effect::Complete);
     let reports = complete.filter_map(|(test, assertion)| {
@@ -64,6 +67,12 @@ impl MockCheck<'_, '_> {
             _ => None,
         };
         let steps = std::iter::successors(Some(context.variables.source(value?)), inner).take(8).collect_vec();
+        // The calls that a mock has recorded come from whoever made them.
+        let is_record =
+            |node: NodeId| matches!(code[node], Node::Member { name, .. } if RECORDED_CALLS.contains(&name.as_str()));
+        if steps.iter().any(|&step| code.descendants(step).any(is_record)) {
+            return None;
+        }
         let (position, answers) =
             steps.iter().enumerate().find_map(|(position, &call)| Some((position, self.answers(call)?)))?;
         let is_answer =
@@ -173,8 +182,15 @@ impl MockCheck<'_, '_> {
         let context = self.context;
         let code = self.context.code;
         let is_described = |call| context.stubbings_around(self.test).any(|stub| stub.described == Some(call));
+        let meaning = test_model::testing(context.resolver, context.file).method_meaning;
+        let is_method_assertion =
+            move |call| code.callee(call).and_then(|callee| meaning(&code[callee].last_name()?)).is_some();
         context.nodes_of(self.test.body).filter(move |&node| {
             matches!(code[node], Node::Call { .. } | Node::New { .. })
+                // An assertion that is a method of the mock is no call of the mock.
+                && !is_method_assertion(node)
+                // It is other code that calls the methods of a class which the test declares.
+                && (code.owner(node) == self.test.body || code[code.owner(node)].parent.as_type().is_none())
                 && context.spans[node].start < context.spans[self.assertion.at.id].end
                 && !is_described(node)
         })

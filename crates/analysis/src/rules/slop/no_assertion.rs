@@ -35,7 +35,9 @@ fn is_checked_from_outside(context: &Context, test: &TestCase) -> bool {
     };
     // A property test that returns a boolean is checked by its framework.
     let returns_verdict = function.returns.is_some() && resolver.result(body).kind() == Some(PrimitiveKind::Bool);
+    let benchmark = test_model::testing(resolver, context.file).benchmark_parameter;
     returns_verdict
+        || function.params.iter().any(|&param| benchmark == Some(&context.code[param].name))
         || (context.code.statements(test.body).is_empty() && classes.any(boots))
         || context.hooks(test, Hook::AfterEach).into_iter().any(|hook| !context.assertions.of(hook).is_empty())
         || resolver.fixtures_of(body).0.into_iter().any(|fixture| checks_on_tear_down(context, fixture))

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use lacuna_ir::{FuncId, FunctionKind, Modifiers, Node, NodeId, Parent, Severity, Sym, TypeKind, VarKey};
 use lacuna_language::testing::{Hook, Mutation};
-use lacuna_semantic::resolve::Callee;
+use lacuna_semantic::resolve::{Callee, Symbol};
 use lacuna_semantic::test_model;
 
 use crate::rules::{Context, Report, Rule};
@@ -72,7 +72,10 @@ fn is_shared(context: &Context, var: VarKey) -> bool {
 
 /// Reports each test that leaves a change in `var` for another test to read. `mentions` are the nodes that name `var`.
 fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
-    let accesses = mentions.iter().filter(|&&name| context.is_live(name)).map(|&name| access(context, name));
+    let accesses = mentions
+        .iter()
+        .filter(|&&name| context.is_live(name) && !is_of_local_class(context, name))
+        .map(|&name| access(context, name));
     let accesses = accesses.filter(|access| !is_housekeeping(context, var, access));
     let mut by_test = accesses.into_group_map_by(|access| context.variables.test_around(access.at));
     let outside = by_test.remove(&None).unwrap_or_default();
@@ -108,6 +111,13 @@ fn leaks(context: &Context, var: VarKey, mentions: &[NodeId]) -> Vec<Report> {
         Some(context.at_node(write.at, &context.symbol_around(write.at), message))
     };
     by_test.iter().filter_map(leak).collect()
+}
+
+/// Whether a mention is an inherited attribute of a class that a function declares, and that ends with it.
+fn is_of_local_class(context: &Context, name: NodeId) -> bool {
+    let Node::Member { object, .. } = context.code[name] else { return false };
+    matches!(context.resolver.symbol(context.file.at(object)), Some(Symbol::Type(class))
+        if matches!(context.resolver[class].parent, Parent::Function(outer) if outer != FuncId::TOP_LEVEL))
 }
 
 /// Classifies one mention of a variable as a read, a mutation or a replacement.

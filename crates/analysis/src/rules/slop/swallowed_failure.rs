@@ -196,7 +196,11 @@ impl Attempt<'_, '_> {
                 && (matches!(code[node], Node::Throw(_))
                     || errors::is_rejection(context.resolver, context.file.at(node)))
         };
-        (inside.len() == self.assertions.len() || self.is_unnoticed_by_other_assertions(&inside))
+        // Among generated inputs, some are rejected and some are not.
+        let decorator = test_model::testing(context.resolver, context.file).property_decorator;
+        let generates_inputs = |&mark: &NodeId| matches!(code[mark], Node::Annotation { target, .. } if code[target].last_name().is_some_and(|name| decorator == Some(&name)));
+        !code[self.test.body].annotations.iter().any(generates_inputs)
+            && (inside.len() == self.assertions.len() || self.is_unnoticed_by_other_assertions(&inside))
             && inside.iter().any(is_about_error)
             && !inside.iter().any(|assertion| assertion.claims.iter().any(|claim| claim.check == Check::Succeeds))
             && !(self.is_promise() && code.deep_descendants(self.body).any(raises))

@@ -221,7 +221,12 @@ fn describe(context: &Context, operands: [NodeKey; 2]) -> String {
 fn is_same_place(context: &Context, a: NodeKey, b: NodeKey) -> bool {
     let resolver = context.resolver;
     let (a, b) = (resolve_aliases(context, a), resolve_aliases(context, b));
-    let is_getter = matches!(resolver.symbol(a), Some(Symbol::Function(_)));
+    // Where a decorator can turn any method into a property, only a known field is sure to run no code.
+    let is_getter = match resolver.symbol(a) {
+        Some(Symbol::Function(_)) => true,
+        Some(Symbol::Var(_)) => false,
+        _ => resolver.semantics(a.file).calls.decorates_functions,
+    };
     match (&resolver[a], &resolver[b]) {
         (Node::Name { .. }, Node::Name { .. }) => {
             matches!(resolver.symbol(a), Some(Symbol::Var(_))) && resolver.symbol(a) == resolver.symbol(b)

@@ -1,7 +1,7 @@
 //! Follows variables and fields back to the value that a test has itself written there.
 
 use lacuna_ir::{
-    FileIr, Literal, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, UnaryOp, VarId, Visibility,
+    FileIr, Literal, Modifiers, Node, NodeId, NodeKey, Parent, PrimitiveKind, Sym, TypeKey, UnaryOp, VarId, Visibility,
 };
 use lacuna_language::testing::{Hook, Meaning};
 use lacuna_semantic::resolve::{Callee, Ty};
@@ -97,10 +97,22 @@ fn is_visible_outside(context: &Context, var: VarId) -> bool {
     }
 }
 
+/// Whether a base class, a decorator or a hook may validate or convert what a generated constructor stores.
+fn may_convert_fields(context: &Context, ty: TypeKey) -> bool {
+    let resolver = context.resolver;
+    let is_plain =
+        |&mark: &NodeId| resolver.library_annotations(ty.to(mark)).iter().any(|path| path.starts_with("dataclasses."));
+    let is_special = resolver.program.language(ty.file).runtime.is_special_method;
+    resolver.semantics(ty.file).calls.decorates_functions
+        && (!resolver[ty].supertypes.is_empty()
+            || !resolver[ty].annotations.iter().all(is_plain)
+            || resolver[ty].functions.iter().any(|&method| is_special(&resolver[ty.to(method)].name)))
+}
+
 /// The argument that a record's generated constructor stores in the component `name`.
 fn component(context: &Context, creation: NodeKey, name: Sym) -> Option<NodeKey> {
     let resolver = context.resolver;
-    let (Node::New { args, .. }, Callee::Construct { constructors, .. }) =
+    let (Node::New { args, .. }, Callee::Construct { ty, constructors }) =
         (&resolver[creation], resolver.callee(creation))
     else {
         return None;
@@ -108,7 +120,7 @@ fn component(context: &Context, creation: NodeKey, name: Sym) -> Option<NodeKey>
     let [constructor] = constructors[..] else { return None };
     let position =
         resolver[constructor].params.iter().position(|&param| resolver[constructor.to(param)].name == name)?;
-    let is_implied = resolver[constructor].modifiers.contains(Modifiers::SYNTHETIC);
+    let is_implied = resolver[constructor].modifiers.contains(Modifiers::SYNTHETIC) && !may_convert_fields(context, ty);
     is_implied.then_some(creation.to(resolver.argument_for(constructor, creation.file, args, position)?))
 }
 

@@ -37,6 +37,8 @@ pub static TESTING: Testing = Testing {
         "io.vertx.ext.unit.TestContext",
     ],
     compile_time_checks: &[],
+    benchmark_parameter: None,
+    property_decorator: None,
     failure_types: &["Throwable", "Error", "AssertionError", "AssertionFailedError"],
     method_meaning: |_| None,
     stub_properties: &[],

@@ -12,6 +12,10 @@ impl Linker<'_, '_> {
         let declaration = &self.code[function];
         let routes =
             declaration.annotations.iter().filter(|&&it| self.link_route_decorator(it, site, function)).count();
+        // A framework builds a handler's arguments from the request, going by their types.
+        for &param in declaration.params.iter().filter(|_| routes > 0) {
+            self.provide(self.function(function), &self.resolver.var_ty(self.file.at(param)));
+        }
         if routes == 0
             && self.is_managed(self.file, &declaration.annotations)
             && !self.is_called_by_runner(self.file.at(function))
@@ -63,6 +67,7 @@ impl Linker<'_, '_> {
             }
             _ => false,
         };
-        code.uses(wrapped).any(is_nested) && code.uses(wrapped).all(|used| is_nested(used) || is_only_read(used))
+        code.uses(wrapped).any(|used| is_nested(used) && code.is_callee(used))
+            && code.uses(wrapped).all(|used| is_nested(used) || is_only_read(used))
     }
 }

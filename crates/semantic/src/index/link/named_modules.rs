@@ -5,6 +5,7 @@ use lacuna_ir::{FileId, FuncId, Node, NodeId, Parent, Sym, sym};
 use super::Linker;
 use super::strings::PossibleStrings;
 use crate::index::graph::Vertex;
+use crate::index::web::HOLE;
 use crate::resolve::{Space, Symbol};
 
 impl Linker<'_, '_> {
@@ -40,10 +41,21 @@ impl Linker<'_, '_> {
         for text in (PossibleStrings { resolver: self.resolver, arguments: &[] }).of(self.file.at(name)) {
             match project.command_files(function, &text) {
                 Some(files) => self.files_at(files).into_iter().for_each(|file| self.use_module(from, file)),
+                None if let Some((start, _)) = text.split_once(HOLE) => self.link_package(from, start),
                 // A table of URLs is only loaded. Its routes say what runs.
                 None => self.link_named_module(from, &text, function != "include"),
             }
         }
+    }
+
+    /// Links all modules of the package that the start of a computed name, such as `app.commands.`, lies in.
+    fn link_package(&mut self, from: Vertex, start: &str) {
+        let package = start.rsplit_once('.').and_then(|(package, _)| self.resolver.module(self.file, sym(package)));
+        let Some(Symbol::Module(package)) = package else { return };
+        let program = self.resolver.program;
+        let folder = program.path(package).parent().unwrap_or(program.path(package));
+        let modules = program.layout().sources_below(folder).cloned().collect();
+        self.files_at(modules).into_iter().for_each(|file| self.use_module(from, file));
     }
 
     fn link_named_module(&mut self, from: Vertex, path: &str, uses_exports: bool) {

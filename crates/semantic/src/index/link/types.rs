@@ -1,5 +1,6 @@
 //! Edges for how types are instantiated, and for the code that runs because an instance exists.
 
+use itertools::Itertools;
 use lacuna_ir::{
     FuncId, FuncKey, Function, FunctionKind, Modifiers, Node, NodeId, Origin, Parent, Shape, Sym, TypeId, TypeKey,
     TypeKind, VarId, Visibility, sym,
@@ -239,6 +240,7 @@ impl Linker<'_, '_> {
                 }
             }
         }
+        self.link_class_methods(ty);
         for &id in self.code[ty.id].functions.iter().filter(|&&id| self.code[id].modifiers.contains(Modifiers::STATIC))
         {
             let is_managed =
@@ -248,6 +250,24 @@ impl Linker<'_, '_> {
             } else if has_active_base && self.resolver.semantics(self.file).calls.constructs_by_call {
                 // Where a class is called, its static methods are inherited and overridden like any others.
                 self.add(Vertex::Made(ty), self.function(id));
+            }
+        }
+    }
+
+    /// Links the static methods of a language in which they are dispatched on the class. Whoever is given the class may
+    /// call them, and the methods of a base class call the overrides.
+    fn link_class_methods(&mut self, ty: TypeKey) {
+        let resolver = self.resolver;
+        if !resolver.semantics(self.file).calls.constructs_by_call {
+            return;
+        }
+        let declared =
+            resolver.ancestors(ty).flat_map(|class| resolver[class].functions.iter().map(move |&id| class.to(id)));
+        let statics = declared.filter(|&method| resolver[method].modifiers.contains(Modifiers::STATIC));
+        for same_name in statics.into_group_map_by(|&method| resolver[method].name).into_values() {
+            self.add(Vertex::Built(ty), Vertex::Function(same_name[0]));
+            if same_name.len() > 1 {
+                self.add(Vertex::Used(ty), Vertex::Function(same_name[0]));
             }
         }
     }
