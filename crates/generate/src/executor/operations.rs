@@ -195,6 +195,18 @@ impl PathExecutor<'_> {
                 let is_known = !matches!(first.data, Data::Unknown | Data::Opaque(Family::Other | Family::Harmless));
                 Data::truth((is_known && !first.data.is_mock()).then(|| first.data.family() == Some(Family::List)))
             }
+            Operation::ParsesFloat(error) => match &first.data {
+                data if let Some(number) = data.number() => Data::Float(number),
+                Data::Text(text) => match text.trim().parse() {
+                    Ok(number) => Data::Float(number),
+                    Err(_) if text.contains('_') => return Ok(self.may_fail(node)),
+                    Err(_) => {
+                        self.note_branch_input(first, vec![Choice::Text("1.5".into())]);
+                        return Err(Exit::Throw(Data::error(lacuna_ir::sym(error), None).computed()));
+                    }
+                },
+                _ => return Ok(self.may_fail(node)),
+            },
             Operation::IsCode => Data::truth(match first.data {
                 Data::Null | Data::Bool(_) | Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Map(_) => {
                     Some(false)
@@ -387,6 +399,8 @@ fn on_numbers(operation: Operation, operands: &[Value]) -> Data {
             if (x < y) == (operation == Operation::Min) { a } else { b }.data.clone()
         }
         (Operation::Abs, [only], [number]) if *number >= 0.0 => only.data.clone(),
+        (Operation::Abs, [Value { data: Data::Float(number), .. }], _) => Data::Float(number.abs()),
+        (Operation::Abs, [Value { data: Data::Int(number @ -0x7fff..), .. }], _) => Data::Int(number.abs()),
         (Operation::IsNaN, _, [number]) => Data::Bool(number.is_nan()),
         (Operation::IsFinite, _, [number]) => Data::Bool(number.is_finite()),
         (Operation::IsInteger, _, [number]) if number.abs() < 9e15 => Data::Bool(number.fract() == 0.0),

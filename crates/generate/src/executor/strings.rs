@@ -168,8 +168,12 @@ impl PathExecutor<'_> {
     /// Executes a call that parses the string `first` as a number. `rest` may hold the radix, and `error` is the
     /// library path of the error for a malformed string.
     pub(super) fn parse(&mut self, node: NodeKey, error: &str, first: &Value, rest: &[Value]) -> Flow {
-        if first.data.number().is_some() {
-            return Ok(first.clone());
+        match first.data {
+            Data::Float(real) | Data::Decimal(real, _) if real.is_finite() => {
+                return Ok(Data::Int(real as i128).from(Source::Computed(first.source.slot())));
+            }
+            Data::Int(_) | Data::Float(_) => return Ok(first.clone()),
+            _ => {}
         }
         let source = Source::Computed(first.source.slot());
         let is_decimal = rest.first().is_none_or(|radix| radix.data.number() == Some(10.0));

@@ -159,6 +159,8 @@ pub enum Operation {
     /// Parses an integer. For any other string it fails with the error at this path, or returns NaN in a language that
     /// has no such error.
     Parses(&'static str),
+    /// Converts a number or a string to a float. For a string that spells none it fails with the error at this path.
+    ParsesFloat(&'static str),
     /// Creates an exact decimal from a number or from its digits.
     Decimal,
     /// A constant that is the exact decimal with these digits.

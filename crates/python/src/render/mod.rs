@@ -58,7 +58,11 @@ impl TestWriter for Writer {
         let header = licence_header(&work.source().text, &COMMENTS);
         let file = TestFile::open(path, existing, &header, style.format.clone(), &COMMENTS);
         let declared = begun.into_iter().flat_map(|file| file.facts.code.globals.iter().map(|global| global.0));
-        let imports = Imports::of(Rc::new(Workspace::of(files.layout())), begun);
+        let mut imports = Imports::of(Rc::new(Workspace::of(files.layout())), begun);
+        // A project that has this import in its sources often has a linter demand it in every file.
+        if begun.is_none() && work.source().text.contains("from __future__ import annotations") {
+            imports.member("__future__", "annotations");
+        }
         let names = Names::of(declared.map(|name| name.as_str()).chain(KEYWORDS.split(' ')).chain(RESERVED.split(' ')));
         let renderer = TestRenderer {
             style: Rc::new(style),

@@ -12,6 +12,8 @@ import unittest
 from typing import Any
 from xml.etree import ElementTree
 
+NO_TESTS = 5
+
 
 def record_unittest(suite: ElementTree.Element) -> None:
     """Makes every result of unittest's text runner add its tests to `suite`."""
@@ -53,7 +55,7 @@ def record_unittest(suite: ElementTree.Element) -> None:
 
 def run(runner: str, arguments: list[str], report: str) -> None:
     if runner == "pytest":
-        sys.argv = ["pytest", f"--junitxml={report}", *arguments]
+        sys.argv = ["pytest", f"--junitxml={report}", "-Wignore::pytest.PytestConfigWarning", *arguments]
         runpy.run_module("pytest", run_name="__main__", alter_sys=True)
         return
     suite = ElementTree.Element("testsuite")
@@ -88,4 +90,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except SystemExit as ending:
+        # A project may have no tests yet.
+        if ending.code != NO_TESTS:
+            raise
