@@ -17,7 +17,7 @@ use support::TempProject;
 const NOT_THE_GENERATORS_FAULT: [&str; 2] = ["happy-path-only", "over-mocked"];
 
 static FILE_HEADER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^-- (.+) --\r?\n$").unwrap());
-static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]*//@ *([a-z][a-z, -]*)(\r?\n?)$").unwrap());
+static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[ \t]*(?://|#)@ *([a-z][a-z, -]*)(\r?\n?)$").unwrap());
 static TEST_PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)test|spec").unwrap());
 
 /// A finding's path, line and code.

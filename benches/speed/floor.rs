@@ -54,6 +54,7 @@ fn grammar(path: &Path) -> Option<Language> {
     Some(match path.extension()?.to_str()? {
         "go" => tree_sitter_go::LANGUAGE.into(),
         "kt" => tree_sitter_kotlin_sg::LANGUAGE.into(),
+        "py" => tree_sitter_python::LANGUAGE.into(),
         "java" => tree_sitter_java::LANGUAGE.into(),
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
         "tsx" | "js" | "jsx" | "mjs" | "cjs" => tree_sitter_typescript::LANGUAGE_TSX.into(),

@@ -18,6 +18,8 @@ const EVERYDAY_CASES = [
   'java/assertj-house-style',
   'kotlin/require-and-when',
   'kotlin/top-level-and-companion-no-tests',
+  'python/service-with-mocks',
+  'python/rows-and-properties',
   'typescript/collaborators-and-state',
 ].map((name) => join('generate', `${name}.txtar`));
 
@@ -25,7 +27,7 @@ function readCase(name) {
   const [header, ...parts] = readFileSync(join(CASES, name), 'utf8').split(/^-- (.+) --\r?\n/m);
   const files = new Map();
   for (let index = 0; index < parts.length; index += 2) {
-    files.set(parts[index], parts[index + 1].replace(/[ \t]*\/\/@ *[a-z][a-z, -]*$/gm, ''));
+    files.set(parts[index], parts[index + 1].replace(/[ \t]*(\/\/|#)@ *[a-z][a-z, -]*$/gm, ''));
   }
   const faults = [...header.matchAll(/^kills: (.+?) \| (.+?) \| (.*)$/gm)];
   return {

@@ -1,4 +1,4 @@
-// Runs the linters that are not from npm: for Lua, the workflows and the shell scripts.
+// Runs the linters that are not from npm: for Lua, Python, the workflows and the shell scripts.
 
 import { join } from 'node:path';
 
@@ -14,3 +14,10 @@ mustRun([condaProgram('selene', '0.29.0'), '.'], plugin);
 mustRun([actionlint, '-shellcheck', shellcheck], REPOSITORY);
 mustRun([actionlint, '-shellcheck', shellcheck, 'recipes/github-workflow.yml'], REPOSITORY);
 mustRun([shellcheck, '.ci/run', 'recipes/check-edited-test.sh'], REPOSITORY);
+
+const ruff = condaProgram('ruff', '0.16.9');
+const scripts = mustRun(['git', 'ls-files', 'crates/*.py'], REPOSITORY).trim().split('\n');
+mustRun([ruff, 'check', '--no-cache', ...scripts], REPOSITORY);
+mustRun([ruff, 'format', '--no-cache', '--diff', '--line-length', '120', ...scripts], REPOSITORY);
+const mypy = [condaProgram('mypy', '2.3.0'), '--strict', '--ignore-missing-imports', '--cache-dir', '.tools/mypy-cache'];
+mustRun([...mypy, ...scripts], REPOSITORY);

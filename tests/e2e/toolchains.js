@@ -35,6 +35,14 @@ export const TOOLCHAINS = [
     compile: ['npx', '--no', '--', 'tsc', '--noEmit'],
     test: ['npm', 'test'],
   },
+  {
+    language: 'python',
+    buildFile: 'requirements.txt',
+    setUp: ['sh', '-c', 'python3 -m venv .venv && .venv/bin/pip install --quiet --requirement requirements.txt'],
+    compile: ['sh', '-c', '.venv/bin/ruff check --no-cache . && .venv/bin/ruff format --no-cache --diff .'],
+    // Cached bytecode is checked by a file's size and second, which a fault can leave as they were.
+    test: ['.venv/bin/python', '-B', '-m', 'pytest', '--quiet'],
+  },
 ];
 
 export class Project {

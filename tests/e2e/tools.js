@@ -19,6 +19,7 @@ const WHAT_TO_INSTALL = {
   go: 'Go 1.21 or later',
   micromamba: 'micromamba, which puts the editors and linters in .tools/',
   mvn: 'Maven and a JDK, 17 or later',
+  python3: 'Python 3.10 or later',
 };
 
 // Maven's runs are short, so the optimising compiler and a second JVM for Kotlin would only cost time.

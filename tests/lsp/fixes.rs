@@ -86,7 +86,9 @@ fn folder(language: &str) -> PathBuf {
 fn sample(language: &str) -> (Project, BTreeMap<String, String>) {
     let mut files = texts(&folder(language), ignore::Walk::new(folder(language)));
     let project = Project::of(&files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
-    files.retain(|path, _| [".java", ".kt", ".ts", ".js", ".go"].iter().any(|extension| path.ends_with(extension)));
+    files.retain(|path, _| {
+        [".java", ".kt", ".ts", ".js", ".go", ".py"].iter().any(|extension| path.ends_with(extension))
+    });
     (project, files)
 }
 
@@ -139,8 +141,13 @@ fn go_tests_are_mended() {
 }
 
 #[test]
+fn python_tests_are_mended() {
+    assert_mends("python");
+}
+
+#[test]
 fn fix_all_makes_every_repair_but_folds_no_copies() {
-    for language in ["java", "kotlin", "typescript", "go"] {
+    for language in ["java", "kotlin", "typescript", "go", "python"] {
         let (mut project, files) = sample(language);
         for (file, text) in &files {
             let mut document = Document::open(&mut project, file, &as_on_windows(text));

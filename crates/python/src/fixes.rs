@@ -6,6 +6,9 @@ use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{ImportKind, Node, NodeId, Profile, TypeRef};
 use lacuna_language::fixes::{Attempt, FixSyntax, Patch, Table};
+use lacuna_language::syntax::Syntax;
+
+use crate::built_ins::is_standard;
 
 pub struct FixWriter;
 
@@ -26,6 +29,11 @@ impl FixSyntax for FixWriter {
         let Some(TypeRef::Named { path, .. }) = &code[error].ty else { return None };
         let Node::Block(checks) = &code[attempt.handler] else { return None };
         let margin = patch.margin(patch.spans[attempt.statement].start);
+        let after = patch.file.text[patch.spans[attempt.handler].end as usize..].lines().map(str::trim);
+        let next = after.into_iter().find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
+        if next.starts_with("else:") || next.starts_with("finally:") {
+            return None;
+        }
         let in_test_case = is_in_test_case(patch, attempt.statement);
         let (manager, member) =
             if in_test_case { ("self.assertRaises", "exception") } else { ("pytest.raises", "value") };
@@ -93,13 +101,18 @@ fn is_in_test_case(patch: &Patch, node: NodeId) -> bool {
     patch.code.enclosing_type(patch.code.owner(node)).is_some_and(|class| !patch.code[class].supertypes.is_empty())
 }
 
-/// Imports pytest above the file's first import, unless it is imported already. `None` if the file has no import.
+/// Imports pytest below the imports of the standard library, unless it is imported already. `None` if the file has no
+/// other import.
 fn import_pytest(patch: &mut Patch) -> Option<()> {
     if patch.code.imports.iter().any(|import| import.kind == ImportKind::Whole { local: Some("pytest".into()) }) {
         return Some(());
     }
     let tree = lacuna_language::syntax::Parser::default().parse(&crate::GRAMMAR, |_, _| None, &patch.file.text).ok()?;
-    let first = tree.root().children().find(|statement| statement.kind().starts_with("import"))?;
+    let is_other_import = |statement: &Syntax| {
+        let module = statement.text().split_whitespace().nth(1).unwrap_or_default();
+        statement.kind().starts_with("import") && !is_standard(module)
+    };
+    let first = tree.root().children().find(is_other_import)?;
     patch.insert(first.span().start, "import pytest\n\n");
     Some(())
 }

@@ -6,7 +6,7 @@ local server = require('lacuna.server')
 ---@type vim.lsp.Config
 return {
   cmd = { 'lacuna', 'server' },
-  filetypes = { 'go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'typescript', 'typescriptreact' },
+  filetypes = { 'go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'python', 'typescript', 'typescriptreact' },
   -- The git root comes first, because the tests of one module can reach the code of another.
   root_markers = { '.git', 'go.work', 'go.mod', 'settings.gradle', 'settings.gradle.kts', 'pom.xml', 'package.json' },
   capabilities = {

@@ -44,7 +44,7 @@ async function sendAtCursor(server: Server, command: string, kinds?: string[]): 
   const editor = vscode.window.activeTextEditor;
   if (!editor || !isServed(editor.document)) {
     void vscode.window.showInformationMessage(
-      'First put the cursor in a Java, Kotlin, TypeScript, JavaScript or Go file.',
+      'First put the cursor in a Java, Kotlin, TypeScript, JavaScript, Go or Python file.',
     );
     return;
   }

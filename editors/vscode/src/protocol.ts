@@ -3,7 +3,7 @@
 import type { TextDocument } from 'vscode';
 import { type Diagnostic, type Location, NotificationType, type Position, RequestType } from 'vscode-languageclient';
 
-export const LANGUAGES = ['go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'typescript', 'typescriptreact'];
+export const LANGUAGES = ['go', 'java', 'javascript', 'javascriptreact', 'kotlin', 'python', 'typescript', 'typescriptreact'];
 
 export function isServed({ uri, languageId }: TextDocument): boolean {
   return uri.scheme === 'file' && LANGUAGES.includes(languageId);

@@ -24,7 +24,9 @@ pub fn fix(context: &FixContext, patch: &mut Patch) -> Option<String> {
     let Node::Catch { var: error, body: handler } = code[catch] else { return None };
     context.statements(code.parent(statement)?)?;
     let jumps = |node: NodeId| matches!(code[node], Node::Return(_) | Node::Jump(_) | Node::Yield(_));
-    if !patch.text(body).starts_with('{')
+    // A `try` with resources has more than a block after its keyword.
+    if !patch.text(statement)["try".len()..].trim_start().starts_with(['{', ':'])
+        || patch.text(body).starts_with('(')
         || !patch.starts_line(context.at.start)
         || code.descendants(statement).any(jumps)
     {

@@ -44,6 +44,10 @@ impl TestRenderer {
         }
         let is_arranged = !body.is_empty() && !scenario.arrange.is_empty();
         let rest = test_body(&mut Spelling { renderer: self, placed, scenario, caught: None }, scenario)?;
+        // Python has no assertion that nothing is raised, and a bare call would be a test without a check.
+        if scenario.watched().is_none() && scenario.failure().is_none() && !rest.contains("assert") {
+            return unwritable("a check that nothing is raised");
+        }
         body = [body, rest].iter().filter(|part| !part.is_empty()).join(if is_arranged { "" } else { "\n" });
         body = self.with_environment(&scenario.incoming.environment, body, &mut head);
         for (variable, name) in scenario.variables.iter().zip(self.variables.clone()).rev() {

@@ -49,7 +49,7 @@ function M.of_buffer()
   if client then
     return client
   elseif not vim.list_contains(vim.lsp.config.lacuna.filetypes, vim.bo.filetype) then
-    M.tell('first put the cursor in a Java, Kotlin, TypeScript, JavaScript or Go file.')
+    M.tell('first put the cursor in a Java, Kotlin, TypeScript, JavaScript, Go or Python file.')
   elseif M.require_binary() then
     M.tell('the server is not running here. Start it with `:Lacuna restart`.', vim.log.levels.WARN)
   end

@@ -68,8 +68,12 @@ fn follows_expected_error(context: &Context, assertion: &Assertion) -> bool {
     let last_step =
         statements.iter().rposition(|&statement| matches!(code[statement], Node::Throw(_)) || !is_assertion(statement));
     let expected = code.arguments(call).first().map_or("", |&class| context.text(context.spans[class]));
+    let method = code.callee(at).and_then(|callee| code[callee].last_name());
+    let is_method_of_mock =
+        method.and_then(|name| (test_model::testing(resolver, context.file).method_meaning)(&name)).is_some();
     let may_throw = |node: NodeId| match &code[node] {
         _ if node == at || code.callee(at) == Some(node) => false,
+        _ if is_method_of_mock && code.callee(at).is_some_and(|callee| context.is_within(node, callee)) => false,
         Node::Call { .. } | Node::New { .. } => {
             !matches!(resolver.callee(context.file.at(node)), Callee::Library(path) if !path.contains('.') && ["str", "repr"].contains(&path.as_str()))
                 && code
@@ -93,7 +97,7 @@ fn follows_expected_error(context: &Context, assertion: &Assertion) -> bool {
         && !["Assertion", "Attribute"].iter().any(|it| expected.contains(it))
         && !matches!(test_model::meaning(resolver, assertion.at), Some(Meaning::ExpectsError))
         // A plain failure marks the line that must not be reached.
-        && assertion.claims.iter().flat_map(|claim| claim.operands()).any(|it| !matches!(resolver[it], Node::Literal(_)))
+        && code.descendants(at).any(|node| matches!(code[node], Node::Name { binding: Some(_), .. } | Node::Member { .. }) && !code.is_callee(node) && code.ancestors(node).all(|outer| !matches!(code[outer], Node::Template(_))))
         && last_step.is_some_and(|step| statements[step + 1..].contains(&at))
         && !code.descendants(at).any(may_throw)
 }
