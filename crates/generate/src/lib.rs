@@ -16,10 +16,12 @@
 //!
 //! Each such kind has a planner that drives the search: [`boundary`], [`arms`], [`errors`], [`branches`],
 //! [`property`] and [`basic`]. [`limits`] tests declared limits through the project's validator, [`layered`] tests
-//! routes and repositories, and [`from_spec`] drafts tests for a document's requirements. A test whose result
+//! routes and repositories, [`architecture`] writes rules for a module's dependencies, and [`from_spec`] drafts tests for a
+//! document's requirements. A test whose result
 //! cannot be known is a draft, which [`recorded`] can finish from a real run. [`mutants`] makes the small code changes
 //! that show whether a test can fail.
 
+mod architecture;
 mod arms;
 mod basic;
 mod boundary;
@@ -78,7 +80,11 @@ pub use targets::offers;
 
 /// Plans the requested tests, and returns the edits that add them to test files.
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
-    write(program, index, plan(program, index, request, None))
+    let mut generated = write(program, index, plan(program, index, request, None));
+    if request.kinds.contains(&TestKind::Architecture) {
+        architecture::add(program, &request.targets, &mut generated);
+    }
+    generated
 }
 
 /// Plans the requested tests, in parallel by source file, without writing them. With `recordings`, the scenarios use what

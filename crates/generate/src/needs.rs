@@ -155,6 +155,7 @@ impl<'a> Needs<'a> {
             | TestKind::Interaction
             | TestKind::Request
             | TestKind::Integration
+            | TestKind::Architecture
             | TestKind::Requirement => Box::new(std::iter::empty()),
             TestKind::Branch => {
                 // An untested function has enough other actions in a menu, so its branches are not listed there.

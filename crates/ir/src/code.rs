@@ -171,6 +171,10 @@ impl FileIr {
         (0..self.types.len() as u32).map(TypeId)
     }
 
+    pub fn var_ids(&self) -> impl Iterator<Item = VarId> + use<> {
+        (0..self.vars.len() as u32).map(VarId)
+    }
+
     /// The innermost function in which a node is evaluated.
     pub fn owner(&self, node: NodeId) -> FuncId {
         self.bodies.owners[node.index()]

@@ -30,12 +30,14 @@ pub enum TestKind {
     Branch,
     /// Tests with inputs that run the code of a surviving mutant.
     Mutant,
+    /// Rules for the dependencies between a module's packages or folders.
+    Architecture,
     /// Drafts made from a requirements document. This kind is not planned from code, so it is not in [`TestKind::ALL`].
     Requirement,
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 13] = [
+    pub const ALL: [TestKind; 14] = [
         TestKind::Scenario,
         TestKind::Boundary,
         TestKind::Enum,
@@ -49,6 +51,7 @@ impl TestKind {
         TestKind::Basic,
         TestKind::Branch,
         TestKind::Mutant,
+        TestKind::Architecture,
     ];
 
     /// The kinds that are generated when none is named.
@@ -75,6 +78,7 @@ impl TestKind {
             TestKind::Basic => "basic",
             TestKind::Branch => "branch",
             TestKind::Mutant => "mutant",
+            TestKind::Architecture => "architecture",
             TestKind::Requirement => "requirement",
         }
     }

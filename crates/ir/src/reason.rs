@@ -13,6 +13,7 @@ pub enum Obstacle {
     SideEffect,
     Unwritable,
     NotVerified,
+    Cycle,
 }
 
 /// An obstacle, and a clause that says what exactly is in the way.
@@ -39,6 +40,7 @@ impl Obstacle {
             Obstacle::SideEffect => "side-effect",
             Obstacle::Unwritable => "unwritable",
             Obstacle::NotVerified => "not-verified",
+            Obstacle::Cycle => "cycle",
         }
     }
 
@@ -60,6 +62,7 @@ impl Obstacle {
             }
             Obstacle::NothingToCheck => "Test it where its effect shows, or run with --drafts and add the check.",
             Obstacle::SideEffect => "Pass that dependency in, so that it can be mocked.",
+            Obstacle::Cycle => "Remove that dependency, and generate the rules again.",
             Obstacle::Unwritable => "Write this test by hand.",
             Obstacle::NotVerified => "Run without --verify to see the test, and correct it by hand.",
         }

@@ -11,6 +11,7 @@
 //! toolchain   toolchain (Maven and Gradle), sandbox, probing
 //! ```
 
+mod archunit;
 mod java;
 mod kotlin;
 #[cfg(test)]

@@ -5,6 +5,7 @@
 //! [`register`] when it starts. This crate also holds the parser, and the parts of test writers and toolchains that do
 //! not depend on a language.
 
+pub mod architecture;
 pub mod behaviour;
 pub mod collaborators;
 pub mod data_schema;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lacuna_ir::text::Span;
-use lacuna_ir::{Habit, Harness, Profile, Requirement, SourceFile, Sym, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, Obstacle, Profile, Reason, Requirement, SourceFile, Sym, TestFileEdit, TestPlan};
 
+use super::architecture::{Architecture, ArchitectureTest};
 use super::collaborators::Mocking;
 use super::serving::{ControllerKit, RouterKit};
 use super::{Layout, Project};
@@ -29,6 +30,16 @@ pub trait TestWriter: Sync {
         work: Work,
         earlier_edits: &[TestFileEdit],
     ) -> Result<Written, String>;
+
+    /// The test file that checks these rules, for the module of `source`.
+    fn architecture_test(
+        &self,
+        _: &dyn Files,
+        _source: &SourceFile,
+        _: &Architecture,
+    ) -> Result<ArchitectureTest, Reason> {
+        Err(Obstacle::Unwritable.because("this language has no architecture tests"))
+    }
 
     /// The conventions that tests for `source` would follow, or the reason why no tests can be written for it.
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;

@@ -70,6 +70,10 @@ pub fn generate(
     run_options: RunOptions,
     control: &Control,
 ) -> Result<RunOutcome> {
+    anyhow::ensure!(
+        !request.kinds.contains(&lacuna_ir::TestKind::Architecture),
+        "architecture tests have no values to record, and no mutants to catch; generate them without a run"
+    );
     control.confinement.mechanism()?;
     let finishes_drafts = run_options.records && !run_options.is_quick;
     let old_drafts = if finishes_drafts { drafts_for(snapshot, &request.targets)? } else { Vec::new() };

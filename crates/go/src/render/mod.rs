@@ -2,6 +2,7 @@
 //! learns the project's conventions, `functions` renders each test, and `checks` and `terms` render its assertions and
 //! values. `scenario` renders the tests that have a fixture, stubs and several checks.
 
+mod architecture;
 mod checks;
 mod functions;
 mod imports;
@@ -20,7 +21,8 @@ mod zeros;
 
 use std::path::{Path, PathBuf};
 
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::architecture::{Architecture, ArchitectureTest};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
 use lacuna_language::syntax::Query;
@@ -121,6 +123,15 @@ impl TestWriter for Writer {
 
     fn missing_request_library(&self, _: &Profile, _: Harness) -> Option<&'static str> {
         None
+    }
+
+    fn architecture_test(
+        &self,
+        files: &dyn Files,
+        source: &SourceFile,
+        rules: &Architecture,
+    ) -> Result<ArchitectureTest, Reason> {
+        architecture::test(files, source, rules)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -42,6 +42,7 @@ const LIBRARIES: &[KnownLibrary] = &[
     java::JUNIT_4,
     KOTEST,
     java::TESTNG,
+    java::ARCHUNIT,
     KOTEST_ASSERTIONS,
     java::ASSERTJ,
     known("assertk", &[Assertion], "assertk assertk-jvm", "assertk"),

@@ -8,6 +8,7 @@ pub const PYTEST_ASYNCIO: &str = "pytest-asyncio";
 pub const ANYIO: &str = "AnyIO";
 pub const DJANGO: &str = "Django";
 pub const HYPOTHESIS: &str = "Hypothesis";
+pub const IMPORT_LINTER: &str = "Import Linter";
 
 pub const LIBRARIES: &[KnownLibrary] = &[
     known(PYTEST, &[Test, Assertion], "pytest pytest-*", "pytest"),
@@ -18,6 +19,7 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     known(ANYIO, &[], "anyio", "anyio"),
     known(DJANGO, &[], "django", "django"),
     known(HYPOTHESIS, &[Property], "hypothesis", "hypothesis"),
+    known(IMPORT_LINTER, &[], "import-linter", "importlinter"),
     known("pydantic", &[Validation], "pydantic", "pydantic"),
     known("coverage.py", &[Coverage], "coverage pytest-cov", "coverage"),
 ];

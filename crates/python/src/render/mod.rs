@@ -1,6 +1,7 @@
 //! Writes planned tests for pytest or unittest, formatted as Ruff and Black would. `placement` picks the file, `style`
 //! learns the project's conventions, `rows` and `scenarios` render tests, and `layout` puts them into the file.
 
+mod architecture;
 mod assertions;
 mod fixtures;
 mod imports;
@@ -19,7 +20,8 @@ use std::rc::Rc;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::Scenario;
-use lacuna_ir::{Habit, Harness, Modifiers, Profile, SourceFile, Term, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, Modifiers, Profile, Reason, SourceFile, Term, TestFileEdit, TestPlan};
+use lacuna_language::architecture::{Architecture, ArchitectureTest};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{
     Additions, InsertionPoint, Names, Outline, RenderResult, Rendered, Renderer, RowGroup, TestFile, check_writable,
@@ -76,6 +78,15 @@ impl TestWriter for Writer {
             tests: Vec::new(),
         };
         Ok(write_work(renderer, file, work))
+    }
+
+    fn architecture_test(
+        &self,
+        files: &dyn Files,
+        source: &SourceFile,
+        rules: &Architecture,
+    ) -> Result<ArchitectureTest, Reason> {
+        architecture::test(files, source, rules)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -16,6 +16,8 @@ pub const CHAI: KnownLibrary = known("Chai", &[Assertion], "chai", "chai");
 pub const NODE_ASSERT: KnownLibrary = known("node:assert", &[Assertion], "node:test", "node:assert assert");
 pub const SUPERTEST: KnownLibrary = known("supertest", &[], "supertest", "supertest");
 pub const NEST_TESTING: KnownLibrary = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
+pub const DEPENDENCY_CRUISER: KnownLibrary =
+    known("dependency-cruiser", &[], "dependency-cruiser", "dependency-cruiser");
 pub const FAST_CHECK: KnownLibrary = known("fast-check", &[Property], "fast-check", "fast-check");
 
 /// Other runners that provide a `test` or an `expect`. Lacuna recognises them, but writes no tests for them.
@@ -36,6 +38,7 @@ pub const LIBRARIES: &[KnownLibrary] = &{
         JEST,
         MOCHA,
         NODE_TEST,
+        DEPENDENCY_CRUISER,
         jasmine,
         ava,
         tap,

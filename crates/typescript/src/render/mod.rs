@@ -3,6 +3,7 @@
 //! render checks and values, and `printer` breaks long lines.
 
 mod applications;
+mod architecture;
 mod assertions;
 mod compiler_settings;
 mod declared_mocks;
@@ -31,7 +32,8 @@ mod typing;
 
 use std::path::{Path, PathBuf};
 
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::architecture::{Architecture, ArchitectureTest};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
 use lacuna_language::serving::ControllerKit;
@@ -100,6 +102,15 @@ impl TestWriter for Writer {
             Harness::Controller | Harness::ReactiveController => profile.lacks(&[SUPERTEST.name, NEST_TESTING.name]),
             Harness::Application | Harness::Router => profile.lacks(&[SUPERTEST.name]),
         }
+    }
+
+    fn architecture_test(
+        &self,
+        files: &dyn Files,
+        source: &SourceFile,
+        rules: &Architecture,
+    ) -> Result<ArchitectureTest, Reason> {
+        architecture::test(files, source, rules)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

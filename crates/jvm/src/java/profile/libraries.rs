@@ -51,6 +51,8 @@ pub const HIBERNATE_VALIDATOR: KnownLibrary =
     known("Hibernate Validator", &[Validation], "hibernate-validator", "org.hibernate.validator");
 pub const EXPRESSION_LANGUAGE: KnownLibrary =
     known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", "");
+pub const ARCHUNIT: KnownLibrary =
+    known("ArchUnit", &[], "archunit archunit-junit4 archunit-junit5", "com.tngtech.archunit");
 pub const JACOCO: KnownLibrary = known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", "");
 pub const PIT: KnownLibrary = known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", "");
 
@@ -60,6 +62,7 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     JUNIT_4,
     JUNIT_3,
     TESTNG,
+    ARCHUNIT,
     known("Spock", &[Test, Assertion, Mock], "spock-core", "spock.lang"),
     ASSERTJ,
     known("Hamcrest", &[Assertion], "hamcrest hamcrest-all hamcrest-library hamcrest-core", "org.hamcrest"),

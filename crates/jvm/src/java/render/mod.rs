@@ -1,6 +1,7 @@
 //! Writes planned tests as JUnit methods. `placement` picks the file, `style` learns the project's conventions, `junit`
 //! renders each test, and `assertions` and `terms` render its checks and values.
 
+mod architecture;
 mod assertions;
 mod declarations;
 mod factories;
@@ -26,7 +27,8 @@ mod test_class;
 use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
-use lacuna_ir::{Habit, Harness, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::architecture::{Architecture, ArchitectureTest};
 use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, shared_factories, write_work};
 use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
@@ -126,6 +128,15 @@ impl TestWriter for Writer {
 
     fn missing_request_library(&self, profile: &Profile, _: Harness) -> Option<&'static str> {
         profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name])
+    }
+
+    fn architecture_test(
+        &self,
+        files: &dyn Files,
+        source: &SourceFile,
+        rules: &Architecture,
+    ) -> Result<ArchitectureTest, Reason> {
+        architecture::test(files, source, rules)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -2,6 +2,7 @@
 //! learns the project's conventions, `cases` renders each test, and `assertions` and `terms` render its checks and
 //! values. `scenarios`, `fixture` and `stubs` render the parts of a scenario.
 
+mod architecture;
 mod assertions;
 mod cases;
 mod declarations;
@@ -22,7 +23,8 @@ use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
-use lacuna_ir::{Habit, Harness, JsonMapper, Profile, SourceFile, TestFileEdit, TestPlan};
+use lacuna_ir::{Habit, Harness, JsonMapper, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
+use lacuna_language::architecture::{Architecture, ArchitectureTest};
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
 use lacuna_language::serving::{ControllerKit, RouterKit};
@@ -132,6 +134,15 @@ impl TestWriter for Writer {
             Harness::Router | Harness::Application => profile.lacks(&[KTOR_TEST.name]),
             _ => profile.lacks(&[SPRING_TEST.name, SPRING_MVC.name]),
         }
+    }
+
+    fn architecture_test(
+        &self,
+        files: &dyn Files,
+        source: &SourceFile,
+        rules: &Architecture,
+    ) -> Result<ArchitectureTest, Reason> {
+        architecture::test(files, source, rules)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
