@@ -46,9 +46,14 @@ fn add_for_module(program: &Program, member: FileId, generated: &mut Generated) 
     let Some(&source) = source.filter(|_| names.len() > 1) else {
         return Err(Obstacle::NothingToCheck.because("its module has fewer than two packages or folders side by side"));
     };
+    let base_package = base.join(".") + ".";
     let mut dependencies = Dependencies::new();
     for (&file, own) in &components {
         let used = used_files(&resolver, file).into_iter().filter_map(|used| components.get(&used));
+        // The build may generate classes into a component's package, and those are in no file.
+        let imports = program.code(file).imports.iter().filter(|_| resolver.semantics(file).dotted_packages);
+        let by_name = imports.filter_map(|import| import.from.strip_prefix(&base_package)?.split('.').next());
+        let used = used.map(String::as_str).chain(by_name.filter_map(|name| names.get(name).copied()));
         used.filter(|&used| used != own)
             .unique()
             .for_each(|used| dependencies.entry((own, used)).or_default().push(file));
