@@ -1,4 +1,4 @@
-# Builds a binary and a .vsix for each platform. For a tag, it attaches them to a draft release. It publishes nothing.
+# Builds a binary, a .vsix, an npm package and a wheel for each platform. For a tag, it attaches them to a draft release. It publishes nothing.
 name: Release
 
 on:
@@ -36,6 +36,9 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 20
+      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.12'
       - run: rustup toolchain install
       - run: cargo build --profile dist --locked
       - name: Check that the tag is the crate's version
@@ -44,12 +47,13 @@ jobs:
       - name: Try the binary
         run: |
           "target/dist/$BINARY" check tests/samples --fail-on error | grep untested-method
-      - name: Pack the binary and the extension
+      - name: Pack the binary
         run: |
           mkdir dist
           cp LICENSE target/dist/
           tar -czf "dist/lacuna-$PLATFORM.tar.gz" -C target/dist "$BINARY" LICENSE
           npm run package -- --server "target/dist/$BINARY" --target "$PLATFORM" --out "dist/lacuna-$PLATFORM.vsix"
+          python packaging/pack.py "target/dist/$BINARY" "$PLATFORM" dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
@@ -68,5 +72,5 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum lacuna-* > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes lacuna-* SHA256SUMS
+      - run: sha256sum lacuna* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes lacuna* SHA256SUMS

@@ -34,10 +34,9 @@ function releaseBuild() {
 /** The version is the crate's, and the rules are those of lacuna.toml's schema, so that neither can fall behind. */
 function manifest() {
   const read = (...path) => JSON.parse(readFileSync(join(EXTENSION, ...path), 'utf8'));
-  const [{ packages }] = cargo('metadata', '--no-deps', '--format-version=1');
   const completed = {
     ...read('package.json'),
-    version: packages.find(({ name }) => name === 'lacuna').version,
+    version: /^version = "(.+)"/m.exec(readFileSync(join(REPOSITORY, 'Cargo.toml'), 'utf8'))[1],
     files: ['**'],
   };
   completed.contributes.configuration.properties['lacuna.rules'].properties = read(
@@ -68,7 +67,7 @@ try {
     minify: true,
   });
   writeFileSync(join(staging, 'package.json'), JSON.stringify(manifest(), null, 2));
-  for (const file of ['README.md', 'view.svg']) cpSync(join(EXTENSION, file), join(staging, file));
+  for (const file of ['README.md', 'icon.png', 'view.svg']) cpSync(join(EXTENSION, file), join(staging, file));
   cpSync(join(REPOSITORY, 'LICENSE'), join(staging, 'LICENSE'));
   if (!options['no-server']) {
     const server = join(staging, 'server', options.target.startsWith('win32') ? 'lacuna.exe' : 'lacuna');

@@ -9,14 +9,16 @@ use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, Code
 use super::generation::{self, GenerateArguments};
 use super::runs::{self, Place};
 use super::view::View;
-use super::{diagnostics, fixes};
+use super::{configure, diagnostics, fixes};
 
 /// The kinds of code action that are offered. An action is a quick fix if it closes a gap that is shown, and otherwise
 /// a refactoring, so that editors list both in the same menu.
 pub const KINDS: [CodeActionKind; 2] = [CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR];
 
 pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeActionOrCommand>> {
-    let Some(buffer) = view.indexed_buffer(&params.text_document.uri) else { return Ok(Vec::new()) };
+    let Some(buffer) = view.indexed_buffer(&params.text_document.uri) else {
+        return Ok(configure::spelling_fixes(view, params).into_iter().map(Into::into).collect());
+    };
     let positions = view.positions(&buffer.text);
     let at = positions.span(params.range);
     let is_wanted = |kind: &CodeActionKind| {
@@ -41,7 +43,7 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         let runnable_kinds: Vec<_> = TestKind::DEFAULT.into_iter().filter(|_| has_default).chain(reported).collect();
         if depth == 0 && !runnable_kinds.is_empty() && is_wanted(&CodeActionKind::REFACTOR) {
             for (command, what) in [(runs::RECORD, "recorded"), (runs::VERIFY, "verified")] {
-                let title = format!("Run the code and write {what} tests for `{}`", offer.symbol);
+                let title = format!("Generate {what} tests for `{}` by running it", offer.symbol);
                 let action = CodeAction { title, kind: Some(CodeActionKind::REFACTOR), ..Default::default() };
                 run_actions.push(run(view, action, command, arguments(&runnable_kinds))?);
             }
@@ -104,6 +106,20 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
     if view.capabilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
         actions.extend(fixes::list(view, buffer, params.range)?.into_iter().map(Into::into));
     }
+    if view.capabilities.takes_actions && is_wanted(&CodeActionKind::QUICKFIX) {
+        let here = view.findings(buffer).iter().filter(|finding| finding.span.touches(at));
+        for code in
+            here.map(|finding| finding.code).filter(|code| lacuna_analysis::rules::find(code).is_some()).unique()
+        {
+            let action = CodeAction {
+                title: format!("Turn `{code}` off in {}", lacuna_semantic::config::FILE_NAME),
+                kind: Some(CodeActionKind::QUICKFIX),
+                ..Default::default()
+            };
+            let change = configure::Change { uri: buffer.uri.clone(), rule: Some(code.into()) };
+            actions.push(run(view, action, configure::TURN_OFF, change)?);
+        }
+    }
     // Fixing a whole file takes longer than listing, so it is offered only to a client that asks for its kind.
     let includes_fix_all =
         |kind: &CodeActionKind| ["source", "source.fixAll", fixes::FIX_ALL.as_str()].contains(&kind.as_str());
@@ -157,7 +173,7 @@ fn with_arguments(
     })
 }
 
-/// Completes an action that runs the project's code. It is a plain command with no edit to resolve, since a client may
+/// Completes an action that runs the project's code or writes to the disk. It is a plain command with no edit to resolve, since a client may
 /// resolve an action just to preview it.
 fn run(
     view: &View,

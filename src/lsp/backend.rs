@@ -27,17 +27,24 @@ use super::navigation::{self, Finder, Origin};
 use super::runs::{self, Runs};
 use super::session::{Session, failure};
 use super::worker::Event;
-use super::{actions, coverage, gaps, hover, lenses, uris};
+use super::{actions, configure, coverage, gaps, hover, lenses, uris};
 
 pub struct Backend {
     client: Client,
     session: OnceLock<Session>,
     generator: Generator,
     runs: Arc<Runs>,
+    marks: Arc<coverage::LastMarks>,
 }
 
 pub fn service(runs: Arc<Runs>) -> (LspService<Backend>, ClientSocket) {
-    let backend = |client| Backend { client, session: OnceLock::new(), generator: Generator::default(), runs };
+    let backend = |client| Backend {
+        client,
+        session: OnceLock::new(),
+        generator: Generator::default(),
+        runs,
+        marks: Arc::default(),
+    };
     let builder = LspService::build(backend)
         .custom_method(gaps::METHOD, Backend::gaps)
         .custom_method(coverage::METHOD, Backend::coverage)
@@ -59,11 +66,12 @@ impl Backend {
     }
 
     async fn gaps(&self, params: gaps::Params) -> Result<Option<Vec<gaps::FileGaps>>> {
-        self.session().query(move |view| gaps::list(view, &params)).await
+        self.session().query(move |view| gaps::list(view, &params)).await?.map_err(failure)
     }
 
     async fn coverage(&self, params: coverage::Params) -> Result<Option<coverage::Lines>> {
-        self.session().query(move |view| coverage::lines(view, &params)).await?.map_err(failure)
+        let marks = self.marks.clone();
+        self.session().query(move |view| marks.lines(view, &params)).await?.map_err(failure)
     }
 
     async fn cancel_run(&self, params: WorkDoneProgressCancelParams) {
@@ -201,6 +209,15 @@ impl LanguageServer for Backend {
             }
             runs::STRENGTHEN => self.runs.strengthen(self.session(), decode(argument)?),
             runs::RUN_TEST => self.runs.run_test(self.session(), decode(argument)?),
+            configure::TURN_OFF => {
+                let (session, change) = (self.session().clone(), decode(argument)?);
+                if let Err(error) =
+                    self.session().query(move |view| configure::turn_off(&session, view, &change)).await?
+                {
+                    let message = format!("The settings were not changed: {error:#}");
+                    self.session().editor.show_message(tower_lsp::lsp_types::MessageType::WARNING, message);
+                }
+            }
             runs::CANCEL => self.runs.cancel(None),
             navigation::GO_TO_TESTS => return self.navigate(decode(argument)?, navigation::to_tests).await,
             navigation::JUMP => return self.navigate(decode(argument)?, navigation::to_counterpart).await,

@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::{
 };
 
 use super::markup::Markup;
-use super::{actions, generation, navigation, runs, status, tab_stops};
+use super::{actions, configure, generation, navigation, runs, status, tab_stops, test_results};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
@@ -33,6 +33,7 @@ pub struct Capabilities {
     pub creates_files: bool,
     pub takes_snippets: bool,
     pub takes_status: bool,
+    pub takes_test_results: bool,
     /// The client appends its own line break to every file. No capability says so, so this goes by the client's name.
     pub adds_final_newline: bool,
 }
@@ -69,6 +70,7 @@ impl Capabilities {
             creates_files,
             takes_snippets: client.experimental.as_ref().is_some_and(|it| it[tab_stops::CAPABILITY] == true),
             takes_status: client.experimental.as_ref().is_some_and(|it| it[status::CAPABILITY] == true),
+            takes_test_results: client.experimental.as_ref().is_some_and(|it| it[test_results::CAPABILITY] == true),
             adds_final_newline: params.client_info.as_ref().is_some_and(|info| info.name == "Neovim"),
         }
     }
@@ -109,6 +111,7 @@ impl Capabilities {
                     runs::FINISH_DRAFTS,
                     runs::RUN_TEST,
                     runs::CANCEL,
+                    configure::TURN_OFF,
                 ]
                 .map(String::from)
                 .into(),

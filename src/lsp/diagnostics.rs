@@ -4,7 +4,7 @@ use lacuna_ir::{Finding, Severity};
 use lacuna_semantic::config;
 use tower_lsp::lsp_types::notification::PublishDiagnostics;
 use tower_lsp::lsp_types::request::WorkspaceDiagnosticRefresh;
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams};
+use tower_lsp::lsp_types::{CodeDescription, Diagnostic, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams};
 
 use super::documents::Document;
 use super::editor::Editor;
@@ -23,6 +23,7 @@ pub fn convert(finding: &Finding, positions: &Positions) -> Diagnostic {
         range: positions.range(finding.span),
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.code.into())),
+        code_description: super::rule_pages::address(finding.code).map(|href| CodeDescription { href: href.clone() }),
         source: Some("lacuna".into()),
         message: finding.message.clone(),
         ..Default::default()

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use dashmap::DashMap;
 use itertools::Itertools;
 use lacuna_ir::text::Span;
-use lacuna_ir::{GenerationRequest, LeftOut, Offer, Target, TestKind};
+use lacuna_ir::{Finding, GenerationRequest, LeftOut, Offer, Target, TestKind};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
@@ -170,8 +170,11 @@ fn try_plan(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> std
         Some(finished) if !finished.edits.is_empty() => finished,
         _ => generate(true)?,
     };
-    edits::plan(view, &generated.edits, &order.uri)?
-        .ok_or_else(|| EditError::refusal(explain(&generated.left_out, false)))
+    let reason = || match generated.left_out.is_empty().then(|| gap_at(view, order)).flatten() {
+        Some(gap) => explain_gap(gap),
+        None => explain(&generated.left_out, false),
+    };
+    edits::plan(view, &generated.edits, &order.uri)?.ok_or_else(|| EditError::refusal(reason()))
 }
 
 /// Converts a command's arguments to a request for the engine, or explains why that is not possible.
@@ -184,10 +187,33 @@ pub fn request(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> 
     if !view.is_indexed {
         return Err("the workspace is still being indexed. Try again in a moment".into());
     }
+    if kinds == [TestKind::Architecture] {
+        return Ok(GenerationRequest {
+            targets: vec![Target { path: buffer.path.clone(), symbol: None }],
+            kinds,
+            drafts: false,
+        });
+    }
     let at = view.positions(&buffer.text).point(order.position);
     let offers = offers(view, buffer, at).map_err(|error| error.to_string())?;
     let offer = offers.into_iter().find(|offer| order.symbol.as_ref().is_none_or(|symbol| *symbol == offer.symbol));
-    Ok(GenerationRequest { targets: vec![offer.ok_or_else(|| explain(&[], false))?.target], kinds, drafts: true })
+    // Nothing is offered for a function that a test cannot call, but the planner can say why that is.
+    let of_gap = || gap_at(view, order).map(|gap| Target { path: buffer.path.clone(), symbol: Some(gap.span) });
+    let target = offer.map(|offer| offer.target).or_else(of_gap).ok_or_else(|| explain(&[], false))?;
+    Ok(GenerationRequest { targets: vec![target], kinds, drafts: true })
+}
+
+/// The gap that starts at the order's position, if the order asks for tests that are meant to close it.
+fn gap_at<'v>(view: &'v View, order: &GenerateArguments) -> Option<&'v Finding> {
+    let buffer = view.buffer(&order.uri).filter(|_| order.kinds.len() != 1)?;
+    let at = view.positions(&buffer.text).point(order.position);
+    view.findings(buffer)
+        .iter()
+        .find(|finding| finding.span.start == at.start && lacuna_analysis::rules::is_gap(finding.code))
+}
+
+fn explain_gap(gap: &Finding) -> String {
+    format!("no call was found that leads to this part of `{}`. Test it through the code that uses it.", gap.symbol)
 }
 
 pub fn explain(left_out: &[LeftOut], was_recorded: bool) -> String {

@@ -1,4 +1,4 @@
-//! Builds hovers: the tests that reach a function, and the manual pages of the findings under the pointer.
+//! Builds hovers: the tests that reach a function, and links to the manual pages of the findings under the pointer.
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use tower_lsp::lsp_types::{Hover, HoverContents, TextDocumentPositionParams};
 
 use super::markup::Markup;
 use super::view::{Buffer, View};
-use super::{last_good_analysis, locations};
+use super::{last_good_analysis, locations, rule_pages};
 
 const MAX_TESTS: usize = 8;
 /// The most calls shown for one test. A longer call chain is shortened in the middle.
@@ -88,7 +88,7 @@ fn evidence_note(basis: Option<ReportVerdict>) -> String {
     }
 }
 
-/// The manual pages of the findings at a position. Their messages are left out, since the editor already shows them.
+/// Links to the manual pages of the findings at a position. Their messages are left out, since the editor already shows them.
 fn pages_of_findings(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Section>> {
     let markup = view.capabilities.hover_markup;
     let here = last_good_analysis::displayed_findings(view, buffer)
@@ -96,8 +96,8 @@ fn pages_of_findings(view: &View, buffer: &Buffer, at: Span) -> Result<Option<Se
         .filter(|finding| finding.span.touches(at))
         .collect_vec();
     let rules = here.iter().map(|finding| finding.code).unique().filter_map(rules::find);
-    let pages = rules.map(|rule| markup.page(rule.code, rule.page)).collect_vec();
-    Ok((!pages.is_empty()).then(|| Section { span: here[0].span, text: markup.join(&pages).value }))
+    let pages = rules.map(|rule| markup.page_link(rule.code, rule_pages::address(rule.code))).collect_vec();
+    Ok((!pages.is_empty()).then(|| Section { span: here[0].span, text: pages.join("\n\n") }))
 }
 
 fn path(markup: Markup, test: &ReachingTest) -> String {

@@ -1,6 +1,6 @@
 //! Formats text for the client as Markdown or plain text, without letting names from the user's code act as markup.
 
-use tower_lsp::lsp_types::{MarkupContent, MarkupKind};
+use tower_lsp::lsp_types::{MarkupContent, MarkupKind, Url};
 
 use super::locations::Destination;
 
@@ -30,20 +30,16 @@ impl Markup {
         let name = self.name(&to.name);
         match self {
             Markup::Plain => format!("{name} ({})", to.place),
-            Markup::Markdown => {
-                let address = to.uri.as_str().replace('(', "%28").replace(')', "%29");
-                format!("[{name}]({address}#L{})", to.range.start.line + 1)
-            }
+            Markup::Markdown => format!("[{name}]({}#L{})", destination(&to.uri), to.range.start.line + 1),
         }
     }
 
-    /// Formats a manual page, whose source is Markdown.
-    pub fn page(self, title: &str, page: &str) -> String {
-        if self == Markup::Markdown {
-            return format!("**{title}**\n\n{}", page.trim_end());
+    /// Says where a rule's manual page is. `address` is the file that holds it, if there is one.
+    pub fn page_link(self, code: &str, address: Option<&Url>) -> String {
+        match (self, address) {
+            (Markup::Markdown, Some(address)) => format!("More on [`{code}`]({})", destination(address)),
+            _ => format!("More: {}", self.name(&format!("lacuna explain {code}"))),
         }
-        let lines = page.lines().filter(|line| !line.starts_with("```")).map(|line| line.trim_start_matches("### "));
-        format!("{title}\n\n{}", itertools::join(lines, "\n"))
     }
 
     pub fn join(self, sections: &[String]) -> MarkupContent {
@@ -52,6 +48,10 @@ impl Markup {
             Markup::Plain => MarkupContent { kind: MarkupKind::PlainText, value: sections.join("\n\n") },
         }
     }
+}
+
+fn destination(address: &Url) -> String {
+    address.as_str().replace('(', "%28").replace(')', "%29")
 }
 
 fn one_line(text: &str) -> String {

@@ -16,10 +16,10 @@ use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageType, Position, ProgressToken, Url};
 
 use super::edits::{self, EditError};
-use super::fixes;
 use super::generation::{self, GenerateArguments};
 use super::session::Session;
 use super::view::View;
+use super::{fixes, test_results};
 use crate::commands::wording::count;
 
 pub const RECORD: &str = "lacuna.record";
@@ -144,6 +144,10 @@ impl Runs {
         self.start(session, "Running a test", "The test was not run", move |session, view, control| {
             let test = tests_at(view, &place)?.into_iter().next().context("there is no test here")?;
             let results = lacuna_run::run_test(&view.snapshot, &test, control)?;
+            if let Some(buffer) = view.buffer(&place.uri).filter(|_| view.capabilities.takes_test_results) {
+                session.editor.notify::<test_results::Outcome>(test_results::outcome(view, buffer, &test, &results));
+                return Ok(());
+            }
             let name = test.name;
             let seconds: f64 = results.iter().map(|result| result.seconds).sum();
             match results.iter().max_by_key(|result| result.verdict) {

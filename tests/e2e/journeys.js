@@ -180,8 +180,8 @@ fun cratesFor(grams: Int): Int {
   });
 }
 
-/** A report comes and goes stale, and the commands that run code are used. Each editor has its own ways for three steps. */
-export async function runsCode(editor, workspace, { runFirstTest, toggleCoverage, countCoverageMarks }) {
+/** A report comes and goes stale, and the commands that run code are used. Each editor has its own ways for some steps. */
+export async function runsCode(editor, workspace, { runFirstTest, awaitResult, toggleCoverage, countCoverageMarks }) {
   const [source, tests] = ['tariff.go', 'tariff_test.go'];
   const awaitSaved = (pattern) =>
     eventually(async () => {
@@ -197,7 +197,7 @@ export async function runsCode(editor, workspace, { runFirstTest, toggleCoverage
   await eventually(async () => assert.ok((await countCoverageMarks()) > 5));
 
   await editor.moveTo(workspace.find(source, 'isMember {'));
-  await editor.act(/write verified tests for .Total/);
+  await editor.act(/Generate verified tests for .Total/);
   await awaitShown(editor, tests);
   await awaitSaved(/got := Total\(1, true\)\n\tif got != 1 /);
 
@@ -205,12 +205,20 @@ export async function runsCode(editor, workspace, { runFirstTest, toggleCoverage
   await editor.act(/Run this test and check the values/);
   await awaitSaved(/\n\twant := &Quote\{Label: "parcel", Cents: 500\}\n/);
   await runFirstTest();
-  await editor.awaitMessage(/TestDiscountNeedsALargeOrder passed/);
+  await awaitResult('TestDiscountNeedsALargeOrder', 'passed');
 
-  // The report is older than the tests now.
+  // The report is older than the tests now. Its findings go, and its marks stay, also when a comment is typed.
   await editor.open(source);
   await awaitMarks(editor, ['quantity >= 10', 'Postage', 'Ticket']);
-  await eventually(async () => assert.equal(await countCoverageMarks(), 0));
+  await editor.typeLineAbove(1, '// A note.');
+  await eventually(async () => assert.ok((await countCoverageMarks()) > 5));
+  await editor.save();
+
+  const failing = 'func TestWrong(t *testing.T) {\n\tif got := Rebate(200); got != 7 {\n\t\tt.Errorf("got %v, want 7", got)\n\t}\n}\n';
+  workspace.write('wrong_test.go', `package tariff\n\nimport "testing"\n\n${failing}`);
+  await editor.open('wrong_test.go');
+  await runFirstTest();
+  await awaitResult('TestWrong', 'failed', { line: 7, text: 'got 180, want 7' });
 
   const draft = (want) =>
     `package tariff\n\nimport (\n\t"reflect"\n\t"testing"\n)\n\nfunc TestRebate(t *testing.T) {\n\tgot := Rebate(200)\n\twant := ${want}\n` +

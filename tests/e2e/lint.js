@@ -16,7 +16,7 @@ mustRun([actionlint, '-shellcheck', shellcheck, 'recipes/github-workflow.yml'], 
 mustRun([shellcheck, '.ci/run', 'recipes/check-edited-test.sh'], REPOSITORY);
 
 const ruff = condaProgram('ruff', '0.16.9');
-const scripts = mustRun(['git', 'ls-files', 'crates/*.py'], REPOSITORY).trim().split('\n');
+const scripts = mustRun(['git', 'ls-files', 'crates/*.py', 'packaging/*.py'], REPOSITORY).trim().split('\n');
 mustRun([ruff, 'check', '--no-cache', ...scripts], REPOSITORY);
 mustRun([ruff, 'format', '--no-cache', '--diff', '--line-length', '120', ...scripts], REPOSITORY);
 const mypy = [condaProgram('mypy', '2.3.0'), '--strict', '--ignore-missing-imports', '--cache-dir', '.tools/mypy-cache'];

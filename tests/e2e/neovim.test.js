@@ -41,11 +41,18 @@ function pluginTests(version) {
     const workspace = new Workspace(t, 'go', 'evidence/projects');
     const editor = await Neovim.start(t, workspace, { version, lacuna });
     await runsCode(editor, workspace, {
+      awaitResult: async (name, state, failure) => {
+        await editor.awaitMessage(new RegExp(`${name} ${state}`));
+        if (!failure) return;
+        const [item] = await editor.lua('return vim.fn.getqflist()');
+        assert.equal(item.lnum, failure.line);
+        assert.ok(item.text.includes(failure.text), item.text);
+      },
       toggleCoverage: () => editor.command('Lacuna coverage'),
       countCoverageMarks: () =>
         editor.lua(`return #vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('lacuna.coverage'), 0, -1, {})`),
       runFirstTest: async () => {
-        await editor.moveTo(workspace.find('tariff_test.go', 'Discount(20)'));
+        await editor.command('call cursor(1, 1) | call search("^func Test")');
         await editor.command('Lacuna run');
       },
     });
@@ -62,15 +69,15 @@ function pluginTests(version) {
         ),
       );
     await editor.command('Lacuna gaps');
-    await awaitListed([symbols.sealed, ...gaps]);
+    await awaitListed([...gaps, symbols.sealed]);
 
-    await editor.command('clast');
+    await editor.command('cc 2');
     await awaitShown(editor, rates.source, workspace.find(rates.source, `${symbols.switching}(`).line);
     await awaitMarks(editor, gaps);
     await editor.command('Lacuna generate enum');
     await awaitShown(editor, rates.testFile);
     await editor.command('Lacuna gaps');
-    await awaitListed([symbols.sealed, symbols.guarded]);
+    await awaitListed([symbols.guarded, symbols.sealed]);
   });
 
   test(':Lacuna completes its words, and answers wrong ones', async (t) => {
@@ -84,7 +91,7 @@ function pluginTests(version) {
     assert.deepEqual(await completions('Lacuna generate enum bo'), ['boundary']);
     assert.deepEqual(await completions('Lacuna jump '), []);
     await editor.command('Lacuna gnerate');
-    await editor.awaitMessage(/use one of cancel, coverage, gaps, generate/);
+    await editor.awaitMessage(/use one of affected, audit, cancel, coverage, gaps, generate/);
     await editor.command('Lacuna generate bounds');
     await editor.awaitMessage(/`bounds` is no kind of test/);
   });

@@ -1,14 +1,14 @@
 // The packed VS Code extension, in the real workbench.
 
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
 import { after, describe, test } from 'node:test';
 
 import { Workbench } from './editors/vscode.js';
 import { awaitMarks, awaitShown, journeys, runsCode } from './journeys.js';
 import { SAMPLES, Workspace } from './samples.js';
-import { REPOSITORY, buildLacuna, eventually, mustRun } from './tools.js';
+import { buildLacuna, eventually } from './tools.js';
 
 const lacuna = buildLacuna();
 const { rates, delivery, symbols } = SAMPLES.go;
@@ -18,22 +18,17 @@ function configure(workspace, settings) {
   workspace.write('.vscode/settings.json', JSON.stringify(settings));
 }
 
+async function writeKind(window, kind) {
+  await window.command('Lacuna: Write Tests of One Kind');
+  await window.pick(new RegExp(`^${kind}$`));
+}
+
 /** Gives the tests of a suite one workbench, and returns the way to open a workspace in it. */
 function sharedWorkbench(options) {
   let workbench;
   after(() => workbench?.stop());
   return async (t, workspace) => (workbench ??= await Workbench.start(lacuna, options)).open(t, workspace);
 }
-
-test('each kind of test has a command, in the palette and in the menu', () => {
-  const { contributes } = JSON.parse(readFileSync(join(REPOSITORY, 'editors', 'vscode', 'package.json'), 'utf8'));
-  const kinds = /--kind.*?possible values: (.*?)]/s.exec(mustRun([lacuna, 'generate', '-h']))[1].split(/,\s+/);
-  const expected = ['all', ...kinds].map((kind) => `lacuna.generate.${kind}`);
-  for (const entries of [contributes.commands, contributes.menus['lacuna.generate']]) {
-    const missing = expected.filter((name) => !entries.some(({ command }) => command === name));
-    assert.deepEqual(missing, []);
-  }
-});
 
 describe('VS Code', () => {
   const open = sharedWorkbench();
@@ -45,6 +40,11 @@ describe('VS Code', () => {
     await runsCode(window, workspace, {
       toggleCoverage: () => window.command('Lacuna: Toggle Coverage Marks'),
       countCoverageMarks: () => window.editor.locator('.view-overlays [class*="TextEditorDecorationType"]').count(),
+      awaitResult: async (_, state, failure) => {
+        await window.editor.locator(`.testing-run-glyph.codicon-testing-${state}-icon`).waitFor();
+        const inline = window.editor.locator('.test-error-content-widget, [class*="test-message-inline"]');
+        if (failure) await inline.first().waitFor();
+      },
       runFirstTest: async () => {
         await window.moveTo({ line: 1, column: 1 });
         await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).first().click();
@@ -60,7 +60,7 @@ describe('VS Code', () => {
       eventually(async () => assert.deepEqual(await rows.locator('.label-name').allInnerTexts(), expected));
     await window.awaitStatus(/3 gaps/);
     await window.status.click();
-    await awaitRows([delivery.source, symbols.sealed, rates.source, ...GAPS]);
+    await awaitRows([rates.source, ...GAPS, delivery.source, symbols.sealed]);
 
     await rows.filter({ hasText: symbols.switching }).click();
     await awaitShown(window, rates.source, workspace.find(rates.source, `${symbols.switching}(`).line);
@@ -73,6 +73,34 @@ describe('VS Code', () => {
     await window.awaitStatus(/2 gaps/);
   });
 
+  test('the view lists weak tests, filters by rule, groups by folder and excludes one', async (t) => {
+    const workspace = new Workspace(t, 'go');
+    workspace.write('legacy/old.go', 'package legacy\n\nfunc Old(n int) int {\n\tif n > 1 {\n\t\treturn 2\n\t}\n\treturn n\n}\n');
+    workspace.write('idle/idle_test.go', 'package idle\n\nimport "testing"\n\nfunc TestIdle(t *testing.T) {}\n');
+    const window = await open(t, workspace);
+    const rows = window.page.getByRole('tree', { name: 'Test Gaps' }).getByRole('treeitem');
+    const awaitRows = (expected) =>
+      eventually(async () => assert.deepEqual(await rows.locator('.label-name').allInnerTexts(), expected));
+    await window.awaitStatus(/4 gaps, 1 weak test/);
+    await window.status.click();
+    await rows.filter({ hasText: 'old.go' }).click({ button: 'right' });
+    const exclude = window.page.getByRole('menuitem', { name: 'Exclude This Folder' });
+    await exclude.hover();
+    await window.page.keyboard.press('Enter');
+    await window.awaitStatus(/3 gaps, 1 weak test/);
+    assert.equal(workspace.read('lacuna.toml'), 'exclude = ["/legacy"]\n');
+
+    await window.command('Lacuna: Filter Gaps by Rule');
+    await window.pick('no-assertion');
+    await window.command('Lacuna: Toggle Grouping Gaps by Folder');
+    await awaitRows(['idle', 'idle_test.go', 'TestIdle']);
+
+    await window.command('Lacuna: Show the Audit');
+    await window.page.locator('.terminal-wrapper.active').waitFor();
+    configure(workspace, { 'lacuna.enable': false });
+    await window.awaitStatus(/off/);
+  });
+
   test('a command writes one kind of test, and a lens lists the tests of a function', async (t) => {
     const workspace = new Workspace(t, 'go');
     const window = await open(t, workspace);
@@ -83,9 +111,9 @@ describe('VS Code', () => {
 
     await window.open(rates.source);
     await window.moveTo(workspace.find(rates.source, 'case Europe'));
-    await window.command('Lacuna: Generate Boundary Tests');
+    await writeKind(window, 'boundary');
     await window.awaitMessage(/No test was written/);
-    await window.command('Lacuna: Generate Enum Tests');
+    await writeKind(window, 'enum');
     await awaitShown(window, rates.testFile);
     await window.open(rates.source);
     await awaitMarks(window, [symbols.guarded]);
@@ -98,7 +126,7 @@ describe('VS Code', () => {
     await window.open(rates.source);
     await awaitMarks(window, [symbols.tested, ...GAPS]);
     await window.moveTo(workspace.find(rates.source, `${symbols.tested}(`));
-    await window.command('Lacuna: Generate Basic Tests');
+    await writeKind(window, 'basic');
     await window.page.locator('[id="status.editor.selection"]', { hasText: 'selected' }).waitFor();
     await window.type('nil');
     await window.save();

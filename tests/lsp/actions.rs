@@ -102,7 +102,7 @@ fn the_default_action_comes_first_and_boundaries_and_enums_have_their_own() {
     let titles: Vec<_> = list(&mut client, action_params(&fee, 1)).iter().map(|it| it["title"].clone()).collect();
     assert_eq!(titles[0], "Write tests for `fee`");
     assert_eq!(titles[1..3], ["boundary", "enum"].map(|it| format!("Generate {it} tests for `fee`")));
-    assert_eq!(titles[3..], ["recorded", "verified"].map(|it| format!("Run the code and write {it} tests for `fee`")));
+    assert_eq!(titles[3..], ["recorded", "verified"].map(|it| format!("Generate {it} tests for `fee` by running it")));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn in_a_method_one_action_stands_for_its_class() {
     client.open(&post, source);
     let mut titles = |line| {
         let all = list(&mut client, action_params(&post, line)).into_iter().map(|it| it["title"].clone());
-        all.filter(|title| !title.as_str().unwrap().starts_with("Run")).collect::<Vec<_>>()
+        all.filter(|title| !title.as_str().unwrap().ends_with("by running it")).collect::<Vec<_>>()
     };
     assert_eq!(
         titles(2),
@@ -308,4 +308,12 @@ fn a_service_is_offered_tests_and_so_is_a_route_if_the_package_has_the_library()
     let titles = offered(r#""vitest": "2", "supertest": "7""#);
     assert_eq!(titles, ["Generate request tests for `GET /up`", "Write tests for `UserService.greet`"]);
     assert_eq!(offered(r#""vitest": "2""#), ["Write tests for `UserService.greet`"]);
+}
+
+#[test]
+fn tests_are_offered_from_the_start_of_a_declarations_line() {
+    let source = "export function tag(name: string): string {\n  return name.trim().toLowerCase();\n}\n";
+    let mut project = crate::project::Project::of(&[crate::project::PACKAGE, ("tag.ts", source)]);
+    let params = json!({ "textDocument": project.at("tag.ts", "export"), "range": range((0, 0), (0, 0)), "context": { "diagnostics": [] } });
+    assert_eq!(project.client.result("textDocument/codeAction", params)[0]["title"], "Write tests for `tag`");
 }

@@ -96,3 +96,20 @@ fn a_run_ends_with_its_children_when_it_is_cancelled_or_the_server_leaves() {
         assert!(!std::path::Path::new(copy).exists());
     }
 }
+
+#[test]
+fn stale_marks_move_with_the_edits_and_leave_a_changed_function() {
+    let mut project = Project::of(&[("fee.ts", SOURCE), ("fee.test.ts", TEST), (".gitignore", "coverage/")]);
+    let uri = project.at("fee.ts", "export")["uri"].as_str().unwrap().to_owned();
+    project.disk.write("coverage/lcov.info", REPORT);
+    project.client.await_marks(&uri, &["uncovered-branch@1", "untested-method@4"]);
+    let params = json!({ "uri": uri, "keepStale": true });
+    assert_eq!(project.client.result("lacuna/coverage", params.clone())["uncovered"], json!([5]));
+
+    project.client.edit(&uri, 2, crate::client::range((5, 0), (5, 0)), "  // The usual fee.\n");
+    let lines = json!({ "tool": "LCOV", "covered": [10], "partial": [1], "uncovered": [6], "isStale": true });
+    assert_eq!(project.client.result("lacuna/coverage", params.clone()), lines);
+    project.client.edit(&uri, 3, crate::client::range((5, 0), (5, 0)), "  console.log();\n");
+    let lines = json!({ "tool": "LCOV", "covered": [11], "partial": [1], "uncovered": [], "isStale": true });
+    assert_eq!(project.client.result("lacuna/coverage", params), lines);
+}

@@ -252,7 +252,10 @@ fn a_file_that_does_not_parse_gets_no_mend() {
     let mut project = Project::of(&[PACKAGE]);
     let mut document = Document::open(&mut project, "a.test.ts", &format!("{FOCUSED}const = ;\n"));
     let actions = document.actions(&range((1, 3), (1, 3)), json!({ "diagnostics": [] }));
-    assert_eq!(actions.iter().map(|action| &action["title"]).collect::<Vec<_>>(), ["Ignore `focused-test` here"]);
+    assert_eq!(
+        actions.iter().map(|action| &action["title"]).collect::<Vec<_>>(),
+        ["Ignore `focused-test` here", "Turn `focused-test` off in lacuna.toml"]
+    );
 }
 
 #[test]

@@ -29,7 +29,8 @@ fn direct_tests_come_first_and_each_has_its_shortest_path() {
     assert_eq!(hover["range"], crate::client::range((0, 16), (0, 19)));
     let untested = project.hover("price.ts", "tip")["contents"]["value"].to_string();
     assert!(
-        untested.starts_with(r#""No test reaches tip.\n\nBy static analysis.\n\nuntested-method\n\n"#),
+        untested
+            .starts_with(r#""No test reaches tip.\n\nBy static analysis.\n\nMore: lacuna explain untested-method""#),
         "{untested}"
     );
     assert_eq!(project.hover("price.ts", "net / 5"), Value::Null);

@@ -70,3 +70,28 @@ fn a_client_that_did_not_ask_gets_no_status() {
     shop.await_gaps(&BOTH_GAPS);
     assert!(shop.client.all("lacuna/status").is_empty());
 }
+
+#[test]
+fn gaps_can_be_listed_by_risk_with_weak_tests_last() {
+    let small = "package a\n\nfunc Half(n int) int {\n\tm := n / 2\n\treturn m\n}\n";
+    let idle = "package a\n\nimport \"testing\"\n\nfunc TestIdle(t *testing.T) {}\n";
+    let mut project =
+        Project::of(&[("go.mod", MODULE), ("a/a_test.go", idle), ("a/half.go", small), ("price.go", SOURCE)]);
+    let files = project.client.result("lacuna/gaps", json!({ "byRisk": true, "weakTests": true }));
+    let listed: Vec<_> =
+        files.as_array().unwrap().iter().map(|file| (file["uri"].clone(), file["isTest"] == true)).collect();
+    let expected = [("price.go", false), ("a/half.go", false), ("a/a_test.go", true)];
+    assert_eq!(listed, expected.map(|(file, is_test)| (json!(project.uri(file)), is_test)));
+}
+
+#[test]
+fn the_button_of_a_gap_that_no_test_can_call_says_so() {
+    let source = "declare function register(it: object): void;\n\nregister({\n  build: (size: number) => {\n    \
+                  const twice = size * 2;\n    return { twice };\n  },\n});\n";
+    let mut project = Project::of(&[crate::project::PACKAGE, ("wiring.ts", source)]);
+    project.at("wiring.ts", "build");
+    let order = project.client.result("lacuna/gaps", json!({}))[0]["gaps"][0]["order"].clone();
+    project.run("lacuna.generate", order);
+    let message = project.client.await_method("window/showMessage").to_string();
+    assert!(message.contains("build`") && message.contains("Test it through"), "{message}");
+}

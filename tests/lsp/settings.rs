@@ -103,13 +103,60 @@ fn an_unsaved_file_counts_until_it_is_closed() {
 }
 
 #[test]
-fn a_hover_on_a_finding_shows_its_page() {
+fn a_finding_and_its_hover_link_to_its_page() {
     let mut client_capabilities = capabilities();
     client_capabilities["textDocument"]["hover"] = json!({ "contentFormat": ["markdown"] });
     let mut project = Project::for_client(&[EMPTY_TEST], client_capabilities);
     let page = project.disk.lacuna(&["explain", "no-assertion", "--format", "json"]).json()["page"].clone();
     let hover = project.hover(EMPTY_TEST.0, "TotalAddsTax");
-    assert_eq!(hover["contents"]["value"], format!("**no-assertion**\n\n{}", page.as_str().unwrap().trim_end()));
+    let finding = project.client.pull(&project.uri(EMPTY_TEST.0))[0].clone();
+    let address = finding["codeDescription"]["href"].as_str().unwrap();
+    assert_eq!(hover["contents"]["value"], format!("More on [`no-assertion`]({address})"));
+    let file = tower_lsp::lsp_types::Url::parse(address).unwrap().to_file_path().unwrap();
+    assert!(std::fs::read_to_string(file).unwrap().contains(page.as_str().unwrap()));
     assert_eq!(hover["range"], range((4, 5), (4, 21)));
     assert_eq!(project.hover(EMPTY_TEST.0, "import"), Value::Null);
+}
+
+fn actions_at(project: &mut Project, file: &str, text: &str) -> Vec<Value> {
+    let at = project.at(file, text);
+    let range = json!({ "start": at["position"], "end": at["position"] });
+    let params = json!({ "textDocument": at, "range": range, "context": { "diagnostics": [] } });
+    serde_json::from_value(project.client.result("textDocument/codeAction", params)).unwrap()
+}
+
+#[test]
+fn an_action_turns_a_rule_off_and_keeps_the_other_settings() {
+    let settings = "# Ours.\r\nexclude = ['old/']\r\n\r\n[thresholds]\r\ncopy-paste = 5 # Few.\r\n";
+    let mut project = Project::of(&[EMPTY_TEST, ("lacuna.toml", settings)]);
+    let action = actions_at(&mut project, EMPTY_TEST.0, "TestTotal").pop().unwrap();
+    assert_eq!(action["title"], "Turn `no-assertion` off in lacuna.toml");
+    project.run("lacuna.turnOff", action["command"]["arguments"][0].clone());
+    project.client.await_marks(&project.uri(EMPTY_TEST.0), &[]);
+    let saved = std::fs::read_to_string(project.disk.path("lacuna.toml")).unwrap();
+    assert_eq!(saved, format!("{settings}\r\n[rules]\r\nno-assertion = \"off\"\r\n"));
+}
+
+#[test]
+fn a_folder_is_excluded_by_its_exact_name() {
+    let mut project = Project::of(&[("[id]/a_test.go", EMPTY_TEST.1), ("i/a_test.go", EMPTY_TEST.1)]);
+    project.run("lacuna.turnOff", json!({ "uri": project.uri("[id]") }));
+    let found = project.disk.lacuna(&["check", "--format", "json"]).findings();
+    assert_eq!(found.iter().map(|finding| &finding.0).collect::<Vec<_>>(), ["i/a_test.go"]);
+}
+
+#[test]
+fn settings_that_do_not_parse_are_left_as_they_are() {
+    let mut project = Project::of(&[EMPTY_TEST, ("lacuna.toml", "[rules")]);
+    project.run("lacuna.turnOff", json!({ "uri": project.uri(EMPTY_TEST.0), "rule": "sleep" }));
+    project.client.await_message(|message| message.to_string().contains("lacuna.toml does not parse"));
+    assert_eq!(std::fs::read_to_string(project.disk.path("lacuna.toml")).unwrap(), "[rules");
+}
+
+#[test]
+fn a_misspelt_setting_has_a_quick_fix() {
+    let mut project = Project::of(&[EMPTY_TEST, ("lacuna.toml", "[rules]\nno-asertion = 'off'\n")]);
+    let actions = actions_at(&mut project, "lacuna.toml", "asertion");
+    assert_eq!(actions[0]["title"], "Change to `no-assertion`");
+    assert_eq!(actions[0]["edit"]["documentChanges"][0]["edits"][0]["newText"], "no-assertion");
 }

@@ -67,6 +67,10 @@ impl Snapshot {
         Some(self.program.role(self.program.file_id(path)?))
     }
 
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.program.layout().roots
+    }
+
     pub fn configuration(&self) -> &Configuration {
         self.program.configuration()
     }

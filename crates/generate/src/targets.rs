@@ -48,7 +48,14 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
     let all_limits = limits::of(&evaluator, file);
     let names = Names { resolver: &resolver, file };
     let can_run = |id: FuncId| !entries::of(names, file.at(id)).signatures.is_empty();
-    let holds = |span: DeclSpan| span.whole.cover(span.name).start <= at.start && at.start <= span.whole.end;
+    // A declaration takes in the start of its first line, where `export` stands and where a jump leaves the cursor.
+    let text = &program.source(file).text;
+    let holds = |span: DeclSpan| {
+        let start = span.whole.cover(span.name).start;
+        at.start <= span.whole.end
+            && (start <= at.start
+                || text.get(at.start as usize..start as usize).is_some_and(|it| !it.contains(['\n', '{', '}', ';'])))
+    };
     let function = code
         .function_ids()
         .filter(|&id| holds(spans[id]) && code[id].is_written() && can_run(id))

@@ -20,6 +20,7 @@ export interface Listener {
   crashed(): void;
 }
 
+export const LENS_SETTING = 'lacuna.codeLens';
 const RULES_SETTING = 'lacuna.rules';
 const SANDBOX_SETTING = 'lacuna.sandbox';
 export const SERVER_SETTINGS = [RULES_SETTING, SANDBOX_SETTING];
@@ -57,6 +58,8 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
         // The status item shows indexing, in place of a second spinner.
         else if (step.kind === 'report' && step.message) listener.progressed(step.message);
       },
+      provideCodeLenses: (document, token, next) =>
+        vscode.workspace.getConfiguration().get<boolean>(LENS_SETTING, true) ? next(document, token) : [],
       // hover.ts requests the hover itself, to control its position.
       provideHover: () => undefined,
       executeCommand: (command, args, next) => {
@@ -68,7 +71,7 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
   });
   client.registerFeature({
     fillClientCapabilities: (capabilities: ClientCapabilities) => {
-      capabilities.experimental = { lacunaStatus: true };
+      capabilities.experimental = { lacunaStatus: true, lacunaTestResults: true };
     },
     initialize: () => undefined,
     getState: () => ({ kind: 'static' }),

@@ -3,26 +3,22 @@
 import * as vscode from 'vscode';
 import { ExecuteCommandRequest } from 'vscode-languageclient';
 
-import manifest from '../package.json';
 import { mayRunCode } from './client';
 import { GAPS_VIEW } from './gapsView';
 import { GENERATE, type Gap, JUMP, type Order, RECORD, VERIFY, isServed } from './protocol';
 import type { Server } from './server';
 
-/** The start of the generate commands' names, which end in a kind of test or in `all`. */
-const GENERATE_PREFIX = `${GENERATE}.`;
-
 export function registerCommands(server: Server): vscode.Disposable[] {
   const { registerCommand, executeCommand } = vscode.commands;
-  const names = manifest.contributes.commands.map(({ command }) => command);
-  const generators = names
-    .filter((name) => name.startsWith(GENERATE_PREFIX))
-    .map((name) => {
-      const kind = name.slice(GENERATE_PREFIX.length);
-      return registerCommand(name, () => sendAtCursor(server, GENERATE, kind === 'all' ? [] : [kind]));
-    });
   return [
-    ...generators,
+    registerCommand('lacuna.generate.all', () => sendAtCursor(server, GENERATE, [])),
+    // A key binding passes the kind as its argument, and the editor's menu passes the file.
+    registerCommand('lacuna.generateKind', async (given?: unknown) => {
+      const kind = typeof given === 'string' ? given : await pickKind(server);
+      if (kind) await sendAtCursor(server, GENERATE, [kind]);
+    }),
+    registerCommand('lacuna.audit', () => runInTerminal(server, 'audit')),
+    registerCommand('lacuna.runAffected', () => runInTerminal(server, 'affected', '--base', 'HEAD', '--run')),
     registerCommand('lacuna.generateRecorded', () => mayRunCode() && sendAtCursor(server, RECORD)),
     registerCommand('lacuna.generateVerified', () => mayRunCode() && sendAtCursor(server, VERIFY)),
     registerCommand('lacuna.goToTestOrSource', () => sendAtCursor(server, JUMP)),
@@ -38,6 +34,27 @@ export function registerCommands(server: Server): vscode.Disposable[] {
       server.log.show();
     }),
   ];
+}
+
+async function pickKind(server: Server): Promise<string | undefined> {
+  const client = await server.running();
+  const { lacunaKinds = [] } = (client?.initializeResult?.capabilities.experimental ?? {}) as {
+    lacunaKinds?: string[];
+  };
+  return vscode.window.showQuickPick(lacunaKinds, { placeHolder: 'Which kind of test?' });
+}
+
+/** Runs the server's binary as a task, whose terminal makes links of the paths. */
+async function runInTerminal(server: Server, name: string, ...args: string[]): Promise<void> {
+  const active = vscode.window.activeTextEditor?.document.uri;
+  const folder = (active && vscode.workspace.getWorkspaceFolder(active)) ?? vscode.workspace.workspaceFolders?.[0];
+  await server.running();
+  if (!folder) void vscode.window.showInformationMessage('First open a folder.');
+  else if (!server.command) void server.explainFailure();
+  else if (mayRunCode()) {
+    const execution = new vscode.ProcessExecution(server.command, [name, ...args], { cwd: folder.uri.fsPath });
+    await vscode.tasks.executeTask(new vscode.Task({ type: 'process' }, folder, name, 'Lacuna', execution));
+  }
 }
 
 async function sendAtCursor(server: Server, command: string, kinds?: string[]): Promise<void> {

@@ -1,4 +1,5 @@
-// Marks covered and uncovered lines from a fresh coverage report, while the user has that switched on.
+// Marks covered and uncovered lines from a coverage report, while the user has that switched on. The marks of a stale
+// report are grey.
 
 import * as vscode from 'vscode';
 
@@ -10,14 +11,18 @@ const COLOURS = { covered: 'testing.iconPassed', partial: 'testing.iconQueued', 
 
 export function registerCoverage(server: Server): vscode.Disposable[] {
   let isOn = false;
-  const marks = KINDS.map((kind) => ({ kind, decoration: decorationFor(kind) }));
+  const marks = [false, true].flatMap((isStale) =>
+    KINDS.map((kind) => ({ kind, isStale, decoration: decorationFor(kind, isStale) })),
+  );
 
   /** Decorates an editor, and returns whether there was any coverage to show. */
   async function paint(editor: vscode.TextEditor): Promise<boolean> {
     const client = isOn && isServed(editor.document) ? await server.running() : undefined;
-    const lines = await client?.sendRequest(COVERAGE, { uri: editor.document.uri.toString() });
-    for (const { kind, decoration } of marks) {
-      const ranges = (isOn && lines ? lines[kind] : []).map((line) => new vscode.Range(line, 0, line, 0));
+    const lines = await client?.sendRequest(COVERAGE, { uri: editor.document.uri.toString(), keepStale: true });
+    for (const { kind, isStale, decoration } of marks) {
+      const ranges = (isOn && lines && Boolean(lines.isStale) === isStale ? lines[kind] : []).map(
+        (line) => new vscode.Range(line, 0, line, 0),
+      );
       editor.setDecorations(decoration, ranges);
     }
     return Boolean(lines);
@@ -40,8 +45,8 @@ export function registerCoverage(server: Server): vscode.Disposable[] {
   ];
 }
 
-function decorationFor(kind: (typeof KINDS)[number]): vscode.TextEditorDecorationType {
-  const colour = new vscode.ThemeColor(COLOURS[kind]);
+function decorationFor(kind: (typeof KINDS)[number], isStale: boolean): vscode.TextEditorDecorationType {
+  const colour = new vscode.ThemeColor(isStale ? 'disabledForeground' : COLOURS[kind]);
   return vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     borderColor: colour,

@@ -3,16 +3,19 @@
 import * as vscode from 'vscode';
 
 import { PATH_SETTING } from './binary';
-import { SERVER_SETTINGS } from './client';
+import { LENS_SETTING, SERVER_SETTINGS } from './client';
 import { registerCommands } from './commands';
 import { registerCoverage } from './coverage';
 import { Gaps } from './gaps';
 import { createGapsView } from './gapsView';
 import { registerHover } from './hover';
 import { LANGUAGES } from './protocol';
-import { Server } from './server';
+import { ENABLE_SETTING, Server } from './server';
 import { registerSettingsFile } from './settingsFile';
 import { createStatusItem } from './statusItem';
+import { registerTestResults } from './testResults';
+
+const RESTARTING_SETTINGS = [PATH_SETTING, ENABLE_SETTING, LENS_SETTING];
 
 let activeServer: Server | undefined;
 
@@ -23,14 +26,15 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     createStatusItem(server, gaps),
-    createGapsView(server, gaps),
+    ...createGapsView(server, gaps),
+    ...registerTestResults(server),
     registerHover(server),
     ...registerCommands(server),
     ...registerCoverage(server),
     ...registerSettingsFile(),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration(PATH_SETTING)) void server.restart();
+      if (RESTARTING_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.restart();
       else if (SERVER_SETTINGS.some((name) => change.affectsConfiguration(name))) void server.sendSettings();
     }),
   );

@@ -16,6 +16,8 @@ export class Gaps {
   files: FileGaps[] | undefined;
   /** Whether the list is on screen, and not only its count. */
   isWatched = false;
+  /** Whether only the files that differ from the main branch are fetched. */
+  onlyChanged = false;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
 
@@ -29,8 +31,15 @@ export class Gaps {
     });
   }
 
-  get count(): number | undefined {
-    return this.files?.reduce((sum, file) => sum + file.gaps.length, 0);
+  /** How many gaps there are, or with `inTests` how many findings in tests. */
+  count(inTests: boolean): number | undefined {
+    return this.files?.reduce((sum, file) => sum + (Boolean(file.isTest) === inTests ? file.gaps.length : 0), 0);
+  }
+
+  toggleOnlyChanged(): void {
+    this.onlyChanged = !this.onlyChanged;
+    this.set(undefined);
+    void this.keepUp();
   }
 
   private async keepUp(): Promise<void> {
@@ -56,10 +65,18 @@ export class Gaps {
     const client = await this.server.running();
     const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.toString());
     try {
-      const files = await client?.sendRequest(GAPS, { folders });
+      const files = await client?.sendRequest(GAPS, {
+        folders,
+        byRisk: true,
+        weakTests: true,
+        onlyChanged: this.onlyChanged,
+      });
       if (files && this.server.state.state === 'ready') this.set(files);
     } catch (error) {
       this.server.log.error(`The gaps could not be listed: ${String(error)}`);
+      if (!this.onlyChanged) return;
+      void vscode.window.showWarningMessage(`Lacuna lists all gaps: ${(error as Error).message}`);
+      this.toggleOnlyChanged();
     }
   }
 

@@ -1,4 +1,4 @@
-// The server's hover, placed below the language's own. Above it, a rule's page would push the signature out of view.
+// The server's hover, placed below the language's own. Above it, a list of tests would push the signature out of view.
 
 import * as vscode from 'vscode';
 import { HoverRequest } from 'vscode-languageclient';

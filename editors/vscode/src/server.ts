@@ -7,9 +7,12 @@ import { DidChangeConfigurationNotification, type LanguageClient } from 'vscode-
 
 import { PATH_SETTING, findBinary } from './binary';
 import { createClient, settings } from './client';
-import { STATUS } from './protocol';
+import { STATUS, TEST_RESULT, type TestOutcome } from './protocol';
+
+export const ENABLE_SETTING = 'lacuna.enable';
 
 export type State =
+  | { state: 'off' }
   | { state: 'indexing'; progress?: string }
   | { state: 'ready'; files: number; tests: number }
   | { state: 'failed'; message: string; remedy: Remedy };
@@ -31,6 +34,10 @@ export class Server {
   state: State = { state: 'indexing' };
   private readonly changes = new vscode.EventEmitter<State>();
   readonly onDidChangeState = this.changes.event;
+  private readonly outcomes = new vscode.EventEmitter<TestOutcome>();
+  readonly onDidRunTest = this.outcomes.event;
+  /** The binary, once it has been found. */
+  command: string | undefined;
 
   private client: LanguageClient | undefined;
   /** Chains starts and stops, since the client refuses to begin one during another. */
@@ -75,9 +82,12 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    this.enter({ state: 'indexing' });
+    const isEnabled = vscode.workspace.getConfiguration().get<boolean>(ENABLE_SETTING, true);
+    this.enter({ state: isEnabled ? 'indexing' : 'off' });
+    if (!isEnabled) return;
     try {
       const binary = await findBinary(this.extensionPath);
+      this.command = binary.command;
       this.log.info(`Starting ${binary.version} from ${binary.command}`);
       this.client = createClient(binary, this.log, {
         progressed: (progress) => {
@@ -90,6 +100,9 @@ export class Server {
       this.client.onNotification(STATUS, (status) => {
         // The server has already shown its own message for a failure.
         this.enter(status.state === 'failed' ? { ...status, message: ANALYSIS_FAILED, remedy: RESTART } : status);
+      });
+      this.client.onNotification(TEST_RESULT, (outcome) => {
+        this.outcomes.fire(outcome);
       });
       await this.client.start();
     } catch (error) {

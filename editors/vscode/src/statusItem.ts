@@ -11,7 +11,7 @@ export function createStatusItem(server: Server, gaps: Gaps): vscode.Disposable 
   const item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left);
   item.name = 'Lacuna';
   const update = (): void => {
-    Object.assign(item, look(server.state, gaps.count));
+    Object.assign(item, look(server.state, gaps));
     const hasFailed = server.state.state === 'failed';
     item.backgroundColor = hasFailed ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
     item.show();
@@ -19,8 +19,10 @@ export function createStatusItem(server: Server, gaps: Gaps): vscode.Disposable 
   return vscode.Disposable.from(item, server.onDidChangeState(update), gaps.onDidChange(update));
 }
 
-function look(state: State, gapCount: number | undefined): Look {
+function look(state: State, gaps: Gaps): Look {
   switch (state.state) {
+    case 'off':
+      return { text: 'Lacuna: off', tooltip: 'The setting lacuna.enable is off.', command: undefined };
     case 'failed':
       return { text: '$(error) Lacuna: stopped', tooltip: state.message, command: 'lacuna.explainFailure' };
     case 'indexing':
@@ -31,11 +33,19 @@ function look(state: State, gapCount: number | undefined): Look {
       };
     case 'ready':
       return {
-        text: `$(beaker) Lacuna: ${gapCount === undefined ? 'counting gaps' : count(gapCount, 'gap')}`,
+        text: `$(beaker) Lacuna: ${summary(gaps)}`,
         tooltip: `${count(state.files, 'file')} and ${count(state.tests, 'test')} were read. Click to list the gaps.`,
         command: 'lacuna.showGaps',
       };
   }
+}
+
+function summary(gaps: Gaps): string {
+  const [open, weak] = [gaps.count(false), gaps.count(true)];
+  if (open === undefined) return 'counting gaps';
+  return (
+    count(open, 'gap') + (weak ? `, ${count(weak, 'weak test')}` : '') + (gaps.onlyChanged ? ' on this branch' : '')
+  );
 }
 
 function count(number: number, noun: string): string {

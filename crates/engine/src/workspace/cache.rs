@@ -43,6 +43,17 @@ impl Cache {
         Some(Cache { folder: folder.join("entries").into(), program, prepared: Arc::new(Once::new()) })
     }
 
+    /// Keeps a text in a file that other programs can open, and returns its path.
+    pub fn publish(&self, name: &str, text: &str) -> io::Result<PathBuf> {
+        let folder = self.folder.with_file_name("pages");
+        let path = folder.join(name);
+        if fs::read_to_string(&path).ok().as_deref() != Some(text) {
+            fs::create_dir_all(&folder)?;
+            fs::write(&path, text)?;
+        }
+        Ok(path)
+    }
+
     /// The value last stored under `key`, or `None` unless it was computed from this same `input`.
     pub fn get<T: DeserializeOwned>(&self, key: impl Hash, input: impl Hash) -> Option<T> {
         self.get_parts(key, input)?.part(0)

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::reports::{self, FoundReport};
 use super::scope::{Listing, below, is_ignore_file, is_within};
-use super::tracked::{TrackedFiles, tracked_files};
+use super::tracked::{TrackedFiles, local_excludes, tracked_files};
 use super::watch::Watcher;
 use super::{Cache, DiskFile, Root, is_relevant};
 use crate::{Change, KnownFindings, Snapshot, StoredLinks};
@@ -127,7 +127,7 @@ struct State {
     homes: BTreeSet<PathBuf>,
     reports: Vec<FoundReport>,
     /// The files that git tracked in each root at the last check.
-    tracked: Vec<TrackedFiles>,
+    tracked: Vec<(TrackedFiles, Option<Vec<u8>>)>,
     watcher: Option<Watcher>,
     /// Whether a failure to watch has been reported already.
     has_reported_watch_error: bool,
@@ -172,10 +172,11 @@ impl State {
         }
     }
 
-    /// Whether git has started or stopped tracking a file since the last call. That adds an ignored file to the
+    /// Whether git has started or stopped tracking or excluding a file since the last call. That adds a file to the
     /// workspace or removes it, with no change to the file that a watcher would report.
     fn notice_tracking_changes(&mut self) -> bool {
-        let tracked: Vec<_> = self.assignment.roots.iter().map(|root| tracked_files(&root.path)).collect();
+        let tracked: Vec<_> =
+            self.assignment.roots.iter().map(|root| (tracked_files(&root.path), local_excludes(&root.path))).collect();
         let has_changed = tracked != self.tracked;
         self.tracked = tracked;
         has_changed

@@ -33,12 +33,24 @@ pub fn tracked_files(folder: &Path) -> TrackedFiles {
     files
 }
 
-fn index_stamp(repository: &Path) -> Option<IndexStamp> {
-    let mut git_folder = repository.join(".git");
+/// The patterns in `.git/info/exclude` of the repository around a folder. No watcher reports a change to them.
+pub fn local_excludes(folder: &Path) -> Option<Vec<u8>> {
+    let own = git_folder(&git_root(folder)?)?;
+    // Linked work trees share the file with the main one.
+    let common = fs::read_to_string(own.join("commondir")).map_or(own.clone(), |common| own.join(common.trim()));
+    fs::read(common.join("info/exclude")).ok()
+}
+
+fn git_folder(repository: &Path) -> Option<PathBuf> {
+    let folder = repository.join(".git");
     // In a submodule or a linked work tree, `.git` is a file that names the folder.
-    if git_folder.is_file() {
-        git_folder = repository.join(fs::read_to_string(&git_folder).ok()?.strip_prefix("gitdir:")?.trim());
+    if !folder.is_file() {
+        return Some(folder);
     }
-    let index = fs::metadata(git_folder.join("index")).ok()?;
+    Some(repository.join(fs::read_to_string(&folder).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
+fn index_stamp(repository: &Path) -> Option<IndexStamp> {
+    let index = fs::metadata(git_folder(repository)?.join("index")).ok()?;
     Some((index.modified().ok()?, index.len()))
 }

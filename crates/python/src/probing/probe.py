@@ -31,7 +31,7 @@ class LacunaProbe:
         self.budget = 300
         try:
             return self.seen(value, 0, is_variable)
-        except Exception:
+        except Exception:  # noqa: BLE001 - Reading a value runs the project's code, which may raise anything.
             return "opaque"
 
     def scalar(self, value: object) -> object:

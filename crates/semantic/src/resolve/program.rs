@@ -144,7 +144,7 @@ impl Program {
         let (paths, files): (Vec<_>, Vec<_>) = sources.into_iter().unzip();
         layout.sources = paths.into_iter().collect();
 
-        let own_summary = summary.is_none().then(|| earlier.summary()).unwrap_or_default();
+        let own_summary = if summary.is_none() { earlier.summary() } else { Default::default() };
         let earlier_arrangement = summary.is_none().then_some(&*earlier.arrangement);
         let summary = summary.unwrap_or(&own_summary);
         let (arrangement, is_comparable) =

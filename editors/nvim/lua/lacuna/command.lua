@@ -24,8 +24,23 @@ local function at_cursor(command, kinds)
   end)
 end
 
+--- Runs the server's binary in a terminal window.
+---@param arguments string[]
+local function in_terminal(arguments)
+  if server.require_binary() then
+    vim.cmd('botright new')
+    vim.fn.jobstart({ server.binary() or 'lacuna', unpack(arguments) }, { term = true })
+  end
+end
+
 ---@type table<string, fun(arguments: string[])>
 local SUBCOMMANDS = {
+  affected = function(words)
+    in_terminal({ 'affected', '--run', '--base', words[1] or 'HEAD' })
+  end,
+  audit = function()
+    in_terminal({ 'audit' })
+  end,
   cancel = function()
     at_cursor('lacuna.cancel')
   end,

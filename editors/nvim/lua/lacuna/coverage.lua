@@ -1,4 +1,4 @@
--- Shows signs for covered and uncovered lines from a fresh coverage report, while the user has them switched on.
+-- Shows signs for covered and uncovered lines from a coverage report, while the user has them switched on.
 
 local M = {}
 
@@ -17,15 +17,17 @@ local is_on = false
 ---@param buffer integer
 local function paint(client, buffer)
   local tick = vim.b[buffer].changedtick
-  client:request('lacuna/coverage', { uri = vim.uri_from_bufnr(buffer) }, function(_, lines)
-    if not vim.api.nvim_buf_is_loaded(buffer) then
+  client:request('lacuna/coverage', { uri = vim.uri_from_bufnr(buffer), keepStale = true }, function(_, lines)
+    -- After another edit the signs have moved with their lines, and a newer answer follows.
+    if not vim.api.nvim_buf_is_loaded(buffer) or is_on and vim.b[buffer].changedtick ~= tick then
       return
     end
     vim.api.nvim_buf_clear_namespace(buffer, NAMESPACE, 0, -1)
-    for kind, sign in pairs(is_on and lines and vim.b[buffer].changedtick == tick and SIGNS or {}) do
+    for kind, sign in pairs(is_on and lines and SIGNS or {}) do
       for _, line in ipairs(lines[kind]) do
         -- Below the signs of diagnostics.
-        local mark = { sign_text = sign.text, sign_hl_group = sign.group, priority = 5, strict = false }
+        local group = lines.isStale and 'LacunaStale' or sign.group
+        local mark = { sign_text = sign.text, sign_hl_group = group, priority = 5, strict = false }
         vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, 0, mark)
       end
     end
@@ -52,8 +54,9 @@ function M.toggle()
   for _, sign in pairs(SIGNS) do
     vim.api.nvim_set_hl(0, sign.group, { link = sign.like, default = true })
   end
+  vim.api.nvim_set_hl(0, 'LacunaStale', { link = 'Comment', default = true })
   paint_all()
-  vim.notify(is_on and 'Lacuna: lines are marked while a coverage report is fresh.' or 'Lacuna: coverage is off.')
+  vim.notify(is_on and 'Lacuna: lines are marked once there is a coverage report.' or 'Lacuna: coverage is off.')
 end
 
 return M

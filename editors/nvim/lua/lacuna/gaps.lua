@@ -1,33 +1,34 @@
--- The workspace's gaps in the quickfix list.
+-- The workspace's gaps in the quickfix list, with the riskiest file first and the weak tests last.
 
 local server = require('lacuna.server')
 
 local M = {}
 
-local TITLE = 'Test gaps'
-
 ---@param files { uri: string, gaps: lsp.Diagnostic[] }[]
 ---@param encoding string
 local function show(files, encoding)
-  local locations = {}
+  local items = {}
+  -- Neovim sorts locations by file, so each file is converted by itself.
   for _, file in ipairs(files) do
-    for _, gap in ipairs(file.gaps) do
+    local locations = vim.tbl_map(function(gap)
       -- The advice that follows the first sentence would wrap most lines.
-      local message = gap.message:match('^(.-%.) %u') or gap.message
-      table.insert(locations, { uri = file.uri, range = gap.range, message = message })
-    end
+      return { uri = file.uri, range = gap.range, message = gap.message:match('^(.-%.) %u') or gap.message }
+    end, file.gaps)
+    vim.list_extend(items, vim.lsp.util.locations_to_items(locations, encoding))
   end
-  local items = vim.lsp.util.locations_to_items(locations, encoding)
   for _, item in ipairs(items) do
     item.text, item.end_lnum, item.end_col = item.user_data.message, nil, nil
   end
-  local is_ours = vim.fn.getqflist({ title = 0 }).title == TITLE
-  vim.fn.setqflist({}, is_ours and 'r' or ' ', { title = TITLE, items = items })
+  server.fill_quickfix('Test gaps', items)
   vim.cmd('botright cwindow')
   server.tell(#items == 1 and '1 gap.' or ('%s gaps.'):format(#items == 0 and 'no' or #items))
 end
 
-function M.list()
+---@param words string[] `changed`, and the codes of the rules to list.
+function M.list(words)
+  local codes = vim.tbl_filter(function(word)
+    return word ~= 'changed'
+  end, words)
   local client = server.of_workspace()
   if not client then
     return
@@ -36,8 +37,14 @@ function M.list()
     local folders = vim.tbl_map(function(folder)
       return folder.uri
     end, client.workspace_folders or {})
-    client:request('lacuna/gaps', { folders = folders }, function(problem, files)
+    local query = { folders = folders, byRisk = true, weakTests = true, onlyChanged = #codes < #words }
+    client:request('lacuna/gaps', query, function(problem, files)
       if files then
+        for _, file in ipairs(#codes > 0 and files or {}) do
+          file.gaps = vim.tbl_filter(function(gap)
+            return vim.list_contains(codes, gap.code)
+          end, file.gaps)
+        end
         show(files, client.offset_encoding)
       else
         server.tell(problem and problem.message or 'still indexing. Try again in a moment.', vim.log.levels.WARN)

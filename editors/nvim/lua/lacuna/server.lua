@@ -20,6 +20,16 @@ function M.tell(message, level)
   vim.notify('Lacuna: ' .. message, level or vim.log.levels.INFO)
 end
 
+--- Puts items into the quickfix list of this title. Another list is not pushed aside for an empty one.
+---@param title string
+---@param items vim.quickfix.entry[]
+function M.fill_quickfix(title, items)
+  local is_ours = vim.fn.getqflist({ title = 0 }).title == title
+  if is_ours or #items > 0 then
+    vim.fn.setqflist({}, is_ours and 'r' or ' ', { title = title, items = items })
+  end
+end
+
 M.INSTALL_ADVICE = 'Run `cargo install --locked --path .` in its checkout, or see `:help lacuna-binary`.'
 
 --- The configured server binary, or nil if `cmd` is a function.
