@@ -10,9 +10,11 @@ mod improve;
 mod log;
 mod mcp;
 mod names;
+mod optimize;
 mod output;
 mod profile;
 mod progress;
+mod ui;
 mod validate;
 
 use std::io::{self, Write};
@@ -54,6 +56,10 @@ enum Command {
     Audit(audit::Arguments),
     /// Print the tests that a change needs, or run them
     Affected(affected::Arguments),
+    /// Run the suite, and print what makes it slow or redundant
+    Optimize(optimize::Arguments),
+    /// Check the pages of a running application in a browser
+    Ui(ui::Arguments),
     /// Print the test set-up that was detected, per module
     Profile(profile::Arguments),
     /// Run the language server on standard input and output
@@ -99,6 +105,8 @@ fn run_on_large_stack(command: Command) -> Result<ExitCode> {
         Command::Improve(arguments) => improve::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Affected(arguments) => affected::run(&arguments),
+        Command::Optimize(arguments) => optimize::run(&arguments),
+        Command::Ui(arguments) => ui::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Server { .. } => lsp::serve(),
         Command::Mcp(arguments) => mcp::run(&arguments),

@@ -187,7 +187,7 @@ pub fn request(view: &View, order: &GenerateArguments, kinds: Vec<TestKind>) -> 
     if !view.is_indexed {
         return Err("the workspace is still being indexed. Try again in a moment".into());
     }
-    if kinds == [TestKind::Architecture] {
+    if kinds.iter().all(|kind| kind.is_for_module()) {
         return Ok(GenerationRequest {
             targets: vec![Target { path: buffer.path.clone(), symbol: None }],
             kinds,

@@ -6,6 +6,7 @@ import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { test } from 'node:test';
 
+import { findChromium } from './programs.js';
 import { Project, TOOLCHAINS } from './toolchains.js';
 import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js';
 
@@ -15,6 +16,7 @@ const KINDS_WITH_DRAFTS = 'boundary,enum,subtype,null,error,basic,interaction,re
 const EVERYDAY_CASES = [
   'go/commented-imports',
   'go/service-and-handlers',
+  'java/architecture',
   'java/assertj-house-style',
   'kotlin/require-and-when',
   'kotlin/top-level-and-companion-no-tests',
@@ -41,6 +43,8 @@ function readCase(name) {
 
 const isWanted = ({ name }) => process.env.LACUNA_CASES === 'all' || name.includes(process.env.LACUNA_CASES);
 const lacuna = buildLacuna();
+// The case with page tests starts this browser.
+process.env.CHROMIUM = findChromium();
 const names = readdirSync(CASES, { recursive: true }).filter((name) => name.endsWith('.txtar'));
 const cases = names
   .sort()

@@ -33,7 +33,7 @@ export function launchChromium() {
   return chromium.launch({ executablePath: findChromium(), args });
 }
 
-function findChromium() {
+export function findChromium() {
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const found = process.env.CHROMIUM ?? onPath.find(existsSync);

@@ -1,6 +1,7 @@
 //! Tests of the inner crates that need real languages, which only this package depends on.
 
 mod cases;
+mod containers;
 mod engine;
 mod eval;
 mod generated_files;

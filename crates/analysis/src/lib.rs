@@ -6,6 +6,7 @@
 
 pub mod affected;
 pub mod audit;
+pub mod containers;
 pub mod fixes;
 pub mod navigate;
 pub mod outline;

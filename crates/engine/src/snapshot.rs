@@ -156,6 +156,11 @@ impl Snapshot {
         self.query(path, |file| outline::of(&self.program, file, detail))
     }
 
+    /// The test classes of a file that start a container, and take nothing from it.
+    pub fn idle_containers(&self, path: &Path) -> Result<Vec<Landmark>> {
+        self.query(path, |file| lacuna_analysis::containers::idle(&self.program, file))
+    }
+
     pub fn test_count(&self) -> usize {
         let tests = self.program.file_ids().flat_map(|file| &self.index.suite(file).tests);
         tests.filter(|test| !test.is_group).count()

@@ -16,12 +16,11 @@
 //!
 //! Each such kind has a planner that drives the search: [`boundary`], [`arms`], [`errors`], [`branches`],
 //! [`property`] and [`basic`]. [`limits`] tests declared limits through the project's validator, [`layered`] tests
-//! routes and repositories, [`architecture`] writes rules for a module's dependencies, and [`from_spec`] drafts tests for a
+//! routes and repositories, [`module_tests`] writes architecture and page tests, and [`from_spec`] drafts tests for a
 //! document's requirements. A test whose result
 //! cannot be known is a draft, which [`recorded`] can finish from a real run. [`mutants`] makes the small code changes
 //! that show whether a test can fail.
 
-mod architecture;
 mod arms;
 mod basic;
 mod boundary;
@@ -39,6 +38,7 @@ mod layered;
 mod library_calls;
 mod limits;
 mod mocked_imports;
+mod module_tests;
 pub mod mutants;
 mod names;
 mod needs;
@@ -81,9 +81,7 @@ pub use targets::offers;
 /// Plans the requested tests, and returns the edits that add them to test files.
 pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
     let mut generated = write(program, index, plan(program, index, request, None));
-    if request.kinds.contains(&TestKind::Architecture) {
-        architecture::add(program, &request.targets, &mut generated);
-    }
+    module_tests::add(program, request, &mut generated);
     generated
 }
 

@@ -156,6 +156,7 @@ impl<'a> Needs<'a> {
             | TestKind::Request
             | TestKind::Integration
             | TestKind::Architecture
+            | TestKind::Page
             | TestKind::Requirement => Box::new(std::iter::empty()),
             TestKind::Branch => {
                 // An untested function has enough other actions in a menu, so its branches are not listed there.

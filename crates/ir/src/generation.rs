@@ -32,12 +32,14 @@ pub enum TestKind {
     Mutant,
     /// Rules for the dependencies between a module's packages or folders.
     Architecture,
+    /// Browser tests for the pages of a front end.
+    Page,
     /// Drafts made from a requirements document. This kind is not planned from code, so it is not in [`TestKind::ALL`].
     Requirement,
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 14] = [
+    pub const ALL: [TestKind; 15] = [
         TestKind::Scenario,
         TestKind::Boundary,
         TestKind::Enum,
@@ -52,6 +54,7 @@ impl TestKind {
         TestKind::Branch,
         TestKind::Mutant,
         TestKind::Architecture,
+        TestKind::Page,
     ];
 
     /// The kinds that are generated when none is named.
@@ -61,6 +64,11 @@ impl TestKind {
     pub fn is_covered_by_default(self) -> bool {
         matches!(self, TestKind::Null | TestKind::Error | TestKind::Interaction | TestKind::Basic)
             || TestKind::DEFAULT.contains(&self)
+    }
+
+    /// Whether this kind is written for a whole module, and not for the functions of its files.
+    pub fn is_for_module(self) -> bool {
+        matches!(self, TestKind::Architecture | TestKind::Page)
     }
 
     pub fn name(self) -> &'static str {
@@ -79,6 +87,7 @@ impl TestKind {
             TestKind::Branch => "branch",
             TestKind::Mutant => "mutant",
             TestKind::Architecture => "architecture",
+            TestKind::Page => "page",
             TestKind::Requirement => "requirement",
         }
     }

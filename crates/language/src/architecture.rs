@@ -1,10 +1,6 @@
 //! The rules for an architecture test, which say what parts of a module do not use each other.
 
-use std::path::PathBuf;
-
 use itertools::Itertools;
-
-use crate::render::Format;
 
 pub struct Architecture {
     /// The package or the folder, below the module's root, that holds all components.
@@ -19,13 +15,6 @@ pub struct Rule {
     pub component: String,
     pub allowed: Vec<String>,
     pub forbidden: Vec<String>,
-}
-
-/// A new test file. Its text has a tab for each level of indentation.
-pub struct ArchitectureTest {
-    pub path: PathBuf,
-    pub text: String,
-    pub format: Format,
 }
 
 impl Architecture {

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use lacuna_ir::text::Span;
 use lacuna_ir::{Habit, Harness, Obstacle, Profile, Reason, Requirement, SourceFile, Sym, TestFileEdit, TestPlan};
 
-use super::architecture::{Architecture, ArchitectureTest};
+use super::architecture::Architecture;
 use super::collaborators::Mocking;
+use super::render::Format;
 use super::serving::{ControllerKit, RouterKit};
 use super::{Layout, Project};
 
@@ -32,13 +33,13 @@ pub trait TestWriter: Sync {
     ) -> Result<Written, String>;
 
     /// The test file that checks these rules, for the module of `source`.
-    fn architecture_test(
-        &self,
-        _: &dyn Files,
-        _source: &SourceFile,
-        _: &Architecture,
-    ) -> Result<ArchitectureTest, Reason> {
+    fn architecture_test(&self, _: &dyn Files, _source: &SourceFile, _: &Architecture) -> Result<NewTestFile, Reason> {
         Err(Obstacle::Unwritable.because("this language has no architecture tests"))
+    }
+
+    /// The test file that opens these routes in a browser, for the module of `source`.
+    fn page_test(&self, _: &dyn Files, _source: &SourceFile, _routes: &[String]) -> Result<NewTestFile, Reason> {
+        Err(Obstacle::Unwritable.because("this language has no page tests"))
     }
 
     /// The conventions that tests for `source` would follow, or the reason why no tests can be written for it.
@@ -124,6 +125,13 @@ impl<'a> Work<'a> {
     pub fn plans(self) -> &'a [PlacedPlan<'a>] {
         if let Work::Plans(plans) = self { plans } else { &[] }
     }
+}
+
+/// A test file that is written as a whole. Its text has a tab for each level of indentation.
+pub struct NewTestFile {
+    pub path: PathBuf,
+    pub text: String,
+    pub format: Format,
 }
 
 /// The outcome of writing one test file.

@@ -71,8 +71,8 @@ pub fn generate(
     control: &Control,
 ) -> Result<RunOutcome> {
     anyhow::ensure!(
-        !request.kinds.contains(&lacuna_ir::TestKind::Architecture),
-        "architecture tests have no values to record, and no mutants to catch; generate them without a run"
+        !request.kinds.iter().any(|kind| kind.is_for_module()),
+        "architecture and page tests have no values to record, and no mutants to catch; generate them without a run"
     );
     control.confinement.mechanism()?;
     let finishes_drafts = run_options.records && !run_options.is_quick;

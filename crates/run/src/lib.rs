@@ -3,19 +3,23 @@
 //! [`runner`] makes a scratch copy of a build and starts its commands, inside the [`sandbox`] once the copy holds a
 //! generated test or a mutant. A session keeps one build's copy together with the analysis of it. On top of that,
 //! [`validate`] measures a suite, [`generate()`] records and verifies new tests, and [`improve`] does both in a loop.
-//! Nothing in this crate writes to the work tree.
+//! [`optimize()`] times a suite, and [`ui`] checks a running application in a browser. Only its screenshots are written
+//! to the work tree.
 
 mod generate;
 mod improve;
+mod optimize;
 mod record;
 pub mod runner;
 pub mod sandbox;
 mod session;
+pub mod ui;
 mod validate;
 mod verify;
 
 pub use generate::{CoverageGain, RunOptions, RunOutcome, generate};
 pub use improve::{Figures, ImproveOptions, Improvement, improve};
+pub use optimize::{Advice, Optimization, optimize};
 pub use record::drafts::{FinishedDrafts, finish_drafts};
 pub use record::strengthen::{run_test, strengthen};
 pub use session::gaps::{Gap, Gaps};

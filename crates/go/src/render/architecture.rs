@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Obstacle, Reason, SourceFile};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::render::{folder_of, licence_header};
-use lacuna_language::writer::Files;
+use lacuna_language::writer::{Files, NewTestFile};
 
 use super::style::Style;
 use crate::COMMENTS;
 
-pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<ArchitectureTest, Reason> {
+pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<NewTestFile, Reason> {
     let root = files.profile(source).root.clone();
     let package = files.project(source).package(&source.path, &source.facts.code).unwrap_or_default();
     let folder = folder_of(&source.path)
@@ -29,5 +29,5 @@ pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture)
         .replace("{{module}}", &format!("{:?}", format!("{module}/")))
         .replace("{{rows}}\n", &rows.collect::<String>());
     let format = Style::of(files, source, &path).format;
-    Ok(ArchitectureTest { path, text: licence_header(&source.text, &COMMENTS) + &text, format })
+    Ok(NewTestFile { path, text: licence_header(&source.text, &COMMENTS) + &text, format })
 }

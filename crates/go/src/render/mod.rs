@@ -22,11 +22,11 @@ mod zeros;
 use std::path::{Path, PathBuf};
 
 use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
 use lacuna_language::syntax::Query;
-use lacuna_language::writer::{Files, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
 
 use self::functions::TestRenderer;
 use self::imports::Imports;
@@ -130,7 +130,7 @@ impl TestWriter for Writer {
         files: &dyn Files,
         source: &SourceFile,
         rules: &Architecture,
-    ) -> Result<ArchitectureTest, Reason> {
+    ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
     }
 

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Obstacle, Reason, SourceFile};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::render::licence_header;
-use lacuna_language::writer::Files;
+use lacuna_language::writer::{Files, NewTestFile};
 
 use super::placement;
 use super::style::Style;
@@ -12,7 +12,7 @@ use crate::COMMENTS;
 use crate::profile::libraries::IMPORT_LINTER;
 use crate::project::Workspace;
 
-pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<ArchitectureTest, Reason> {
+pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<NewTestFile, Reason> {
     let profile = files.profile(source);
     if !profile.has(IMPORT_LINTER) {
         return Err(Obstacle::MissingLibrary.because("architecture tests need `import-linter`"));
@@ -63,5 +63,5 @@ pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture)
         head.replace("{name}", &format!("{}_packages_keep_to_their_dependencies", style.test_prefix)),
         body.iter().map(|line| format!("{margin}{}\n", line.replace('\'', &style.quote.to_string()))).join(""),
     );
-    Ok(ArchitectureTest { path, text, format: style.format })
+    Ok(NewTestFile { path, text, format: style.format })
 }

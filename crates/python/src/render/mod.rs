@@ -21,13 +21,13 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::Scenario;
 use lacuna_ir::{Habit, Harness, Modifiers, Profile, Reason, SourceFile, Term, TestFileEdit, TestPlan};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{
     Additions, InsertionPoint, Names, Outline, RenderResult, Rendered, Renderer, RowGroup, TestFile, check_writable,
     file_habits, identifier_words, indented, is_blank, licence_header, unwritable, write_work,
 };
-use lacuna_language::writer::{Files, PlaceInTest, PlacedPlan, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, PlaceInTest, PlacedPlan, TestWriter, Work, Written};
 
 use self::imports::Imports;
 use self::layout::Test;
@@ -85,7 +85,7 @@ impl TestWriter for Writer {
         files: &dyn Files,
         source: &SourceFile,
         rules: &Architecture,
-    ) -> Result<ArchitectureTest, Reason> {
+    ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
     }
 

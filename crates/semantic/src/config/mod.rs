@@ -80,6 +80,11 @@ pub struct Configuration {
 }
 
 impl Configuration {
+    /// Whether a test file belongs to a group that must always run.
+    pub fn is_mandatory(&self, test_file: &Path) -> bool {
+        self.files.values().flat_map(|file| &file.groups).any(|group| group.is_mandatory && group.has(test_file))
+    }
+
     /// Merges the settings that apply to a path. A file in a nearer folder overrides those further out.
     pub fn of(&self, path: &Path) -> Settings {
         let mut settings = Settings {

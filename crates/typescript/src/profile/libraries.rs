@@ -18,6 +18,7 @@ pub const SUPERTEST: KnownLibrary = known("supertest", &[], "supertest", "supert
 pub const NEST_TESTING: KnownLibrary = known("@nestjs/testing", &[], "@nestjs/testing", "@nestjs/testing");
 pub const DEPENDENCY_CRUISER: KnownLibrary =
     known("dependency-cruiser", &[], "dependency-cruiser", "dependency-cruiser");
+pub const AXE: KnownLibrary = known("axe-core for Playwright", &[], "@axe-core/playwright", "@axe-core/playwright");
 pub const FAST_CHECK: KnownLibrary = known("fast-check", &[Property], "fast-check", "fast-check");
 
 /// Other runners that provide a `test` or an `expect`. Lacuna recognises them, but writes no tests for them.
@@ -39,6 +40,7 @@ pub const LIBRARIES: &[KnownLibrary] = &{
         MOCHA,
         NODE_TEST,
         DEPENDENCY_CRUISER,
+        AXE,
         jasmine,
         ava,
         tap,

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Obstacle, Reason, SourceFile};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
-use lacuna_language::writer::Files;
+use lacuna_language::architecture::Architecture;
+use lacuna_language::writer::{Files, NewTestFile};
 
 use super::placement;
 use super::style::Style;
 use crate::profile::libraries::{DEPENDENCY_CRUISER, JEST, VITEST};
 
-pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<ArchitectureTest, Reason> {
+pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<NewTestFile, Reason> {
     let profile = files.profile(source);
     let runner = [VITEST, JEST].into_iter().find(|runner| profile.has(runner.name));
     let Some(runner) = runner.filter(|_| profile.has(DEPENDENCY_CRUISER.name)) else {
@@ -54,5 +54,5 @@ pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture)
         .replace("{{command}}", &style.text(&format!("npx --no -- depcruise {arguments} --do-not-follow node_modules")))
         .replace("{{start}}", &style.text(&start))
         .replace("{{rows}}\n", &rows.collect::<String>());
-    Ok(ArchitectureTest { path, text: style.header.clone() + &text, format: style.format })
+    Ok(NewTestFile { path, text: style.header.clone() + &text, format: style.format })
 }

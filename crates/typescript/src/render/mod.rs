@@ -16,6 +16,7 @@ mod loading;
 mod locals;
 mod module_mocks;
 mod nesting;
+mod pages;
 mod patterns;
 mod placement;
 mod printer;
@@ -33,12 +34,12 @@ mod typing;
 use std::path::{Path, PathBuf};
 
 use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
 use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
-use lacuna_language::writer::{Files, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
 
 use self::imports::Imports;
 use self::style::Style;
@@ -109,8 +110,12 @@ impl TestWriter for Writer {
         files: &dyn Files,
         source: &SourceFile,
         rules: &Architecture,
-    ) -> Result<ArchitectureTest, Reason> {
+    ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
+    }
+
+    fn page_test(&self, files: &dyn Files, source: &SourceFile, routes: &[String]) -> Result<NewTestFile, Reason> {
+        pages::test(files, source, routes)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -2,15 +2,15 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Obstacle, Reason, SourceFile};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::render::file_stem;
-use lacuna_language::writer::Files;
+use lacuna_language::writer::{Files, NewTestFile};
 
 use super::placement;
 use super::style::{Runner, Style};
 use crate::archunit;
 
-pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<ArchitectureTest, Reason> {
+pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<NewTestFile, Reason> {
     archunit::require_library(&files.profile(source), architecture)?;
     let unwritable = |reason| Obstacle::Unwritable.because(reason);
     let beside = placement::test_file(files, source, archunit::CLASS).map_err(unwritable)?;
@@ -31,5 +31,5 @@ pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture)
         archunit::importer(architecture).join("\n\t\t\t"),
         archunit::tests(architecture).into_iter().map(method).join(""),
     );
-    Ok(ArchitectureTest { path, text, format })
+    Ok(NewTestFile { path, text, format })
 }

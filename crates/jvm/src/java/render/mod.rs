@@ -28,11 +28,11 @@ use std::path::{Path, PathBuf};
 
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, shared_factories, write_work};
 use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
-use lacuna_language::writer::{Files, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
 
 use self::factories::FactoryMethod;
 use self::imports::Imports;
@@ -135,7 +135,7 @@ impl TestWriter for Writer {
         files: &dyn Files,
         source: &SourceFile,
         rules: &Architecture,
-    ) -> Result<ArchitectureTest, Reason> {
+    ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
     }
 

@@ -24,11 +24,11 @@ use std::path::{Path, PathBuf};
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
 use lacuna_ir::{Habit, Harness, JsonMapper, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
-use lacuna_language::architecture::{Architecture, ArchitectureTest};
+use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
 use lacuna_language::serving::{ControllerKit, RouterKit};
-use lacuna_language::writer::{Files, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
 
 use self::cases::TestRenderer;
 use self::mocks::MockLibrary;
@@ -141,7 +141,7 @@ impl TestWriter for Writer {
         files: &dyn Files,
         source: &SourceFile,
         rules: &Architecture,
-    ) -> Result<ArchitectureTest, Reason> {
+    ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
     }
 

@@ -11,13 +11,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use lacuna_ir::text::{Insertion, Span};
-use lacuna_ir::{
-    Export, FileId, Generated, ImportKind, LeftOut, Node, Obstacle, Reason, Role, Target, TestFileEdit, TestKind,
-    TestSite, WrittenTest, sym,
-};
-use lacuna_language::architecture::{Architecture, ArchitectureTest, Rule};
+use lacuna_ir::{Export, FileId, Generated, ImportKind, Node, Obstacle, Reason, Role, TestKind, sym};
+use lacuna_language::architecture::{Architecture, Rule};
 use lacuna_semantic::resolve::{Callee, Program, Resolver, Symbol};
+
+use super::{add_file, left_out};
 
 /// Folders that only group the components.
 const GROUPS: [&str; 2] = ["internal", "pkg"];
@@ -25,18 +23,8 @@ const GROUPS: [&str; 2] = ["internal", "pkg"];
 /// For each pair of a component and one that it uses, the files that do so.
 type Dependencies<'c> = BTreeMap<(&'c str, &'c str), Vec<FileId>>;
 
-/// Adds one test file for each module that holds a target, unless that file exists.
-pub fn add(program: &Program, targets: &[Target], generated: &mut Generated) {
-    let files = targets.iter().filter_map(|target| program.file_id(&target.path));
-    let files = files.filter(|&file| program.role(file) == Role::Production);
-    for file in files.unique_by(|&file| (program.module_root(file), program.platform(file))) {
-        if let Err(reason) = add_for_module(program, file, generated) {
-            generated.left_out.push(left_out(program, file, reason));
-        }
-    }
-}
-
-fn add_for_module(program: &Program, member: FileId, generated: &mut Generated) -> Result<(), Reason> {
+/// Adds the rules for the module that `member` is in.
+pub fn add(program: &Program, member: FileId, generated: &mut Generated) -> Result<(), Reason> {
     let resolver = Resolver::new(program);
     let (base, components) = components(&resolver, member);
     let names: BTreeSet<&str> = components.values().map(String::as_str).collect();
@@ -70,35 +58,18 @@ fn add_for_module(program: &Program, member: FileId, generated: &mut Generated) 
         Architecture { base, rules: names.iter().filter_map(rule).collect(), is_acyclic: breaches.is_empty() };
     for pair @ (from, to) in &breaches {
         let reason = Obstacle::Cycle.because(format!("it makes `{from}` depend on `{to}`, which closes a cycle"));
-        generated.left_out.extend(dependencies[pair].iter().map(|&file| left_out(program, file, reason.clone())));
+        generated.left_out.extend(
+            dependencies[pair].iter().map(|&file| left_out(program, file, TestKind::Architecture, reason.clone())),
+        );
     }
     if architecture.rules.is_empty() {
         return Ok(());
     }
     let writer = program.language(source).test_writer().map_err(|reason| Obstacle::Unwritable.because(reason))?;
-    let ArchitectureTest { path, text, format } =
-        writer.architecture_test(program, program.source(source), &architecture)?;
-    if program.file_id(&path).is_some() || generated.edits.iter().any(|edit| edit.path == path) {
-        return Ok(());
-    }
-    let test = |rule: &Rule| WrittenTest {
-        name: rule.title(),
-        symbol: rule.component.clone(),
-        kind: TestKind::Architecture,
-        is_draft: false,
-        plan: 0,
-    };
-    let insertions = vec![Insertion { at: 0, text: text.replace('\t', &format.indent).replace('\n', format.line_end) }];
-    let tests = architecture.rules.iter().map(test).collect();
-    generated.edits.push(TestFileEdit { path, before: None, insertions, reveal: 0, tests });
+    let file = writer.architecture_test(program, program.source(source), &architecture)?;
+    let tests = architecture.rules.iter().map(|rule| (rule.title(), rule.component.clone()));
+    add_file(program, file, TestKind::Architecture, tests, generated);
     Ok(())
-}
-
-fn left_out(program: &Program, file: FileId, reason: Reason) -> LeftOut {
-    let path = program.path(file).to_owned();
-    let symbol = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let site = TestSite { path, span: Span::default(), symbol, kind: TestKind::Architecture };
-    LeftOut { site, reason, needs_draft: false }
 }
 
 /// The base of the module that `member` is in, and the component of each file below it that is no test code. A file
