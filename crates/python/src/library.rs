@@ -3,7 +3,7 @@
 use lacuna_ir::PrimitiveKind;
 use lacuna_language::library::Family::{Harmless, List, Map, Other, Scalar, Text};
 use lacuna_language::library::{
-    Constant, Exchange, Field, Library, Operation, Position, Row, Scope, Sequence, Table, TextEdit, Visit, function,
+    Constant, Exchange, Field, Library, Operation, Row, Scope, Sequence, Table, TextEdit, Visit, function,
     functions_where, method, names_an_error,
 };
 use lacuna_language::{Yields, signed};
@@ -63,11 +63,12 @@ const FUNCTIONS: &[Row] = &[
     function("all").returns(BOOL).executes(Operation::Sequence(Sequence::AllTrue)),
     function("range").computes(Operation::Range),
     function("enumerate").executes(with_operands!(1, Operation::Sequence(Sequence::Enumerate), List)),
-    function("next").executes(Operation::WithOperands(1, &Operation::Sequence(Sequence::Pick { which: Position::First, must_exist: true }), &Operation::ReturnsNullable)),
+    function("next").executes(Operation::WithOperands(1, &Operation::Sequence(Sequence::Next("StopIteration")), &Operation::ReturnsNullable)),
     function("os.getenv os.environ.get").returns(TEXT).executes(Operation::Exchange(Exchange::Reads(Field::Environment))),
     function("threading.{Lock,RLock} asyncio.Lock").executes(Operation::AlwaysReturns(Harmless)),
     function("set").executes(Operation::NewSet).folds(Operation::Copy),
     function("dict").executes(Operation::WithOperands(0, &Operation::NewMap, &Operation::Sequence(Sequence::ToMap))),
+    function("dataclasses.asdict").executes(Operation::FieldsAsMap),
     function("decimal.Decimal").computes(Operation::Decimal),
     function("re.compile").executes(Operation::Compiles),
     function("datetime.{date,datetime,time}.{now,today,utcnow} time.{time,monotonic} uuid.uuid4")

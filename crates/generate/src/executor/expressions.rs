@@ -209,6 +209,15 @@ impl PathExecutor<'_> {
         Ok(Some(match self.resolver.symbol(node) {
             _ if let Some(name) = self.environment_variable(node) => self.read_environment(node, name)?,
             Some(Symbol::Var(var)) if let Some(export) = self.required(var) => self.required_value(export),
+            // An instance or a subclass may have an attribute of its own in place of the declared one.
+            Some(Symbol::Var(_))
+                if self.semantics.calls.constructs_by_call
+                    && let Node::Member { object, .. } = *self.node(node)
+                    && !self.is_static(node.to(object))
+                    && (*self.node(node.to(object)) != Node::This || self.this().data.object().is_some()) =>
+            {
+                return Ok(None);
+            }
             Some(Symbol::Var(var)) if is_name || self.is_global(var) => self.variable(var, node)?,
             Some(Symbol::Function(getter))
                 if self.resolver[getter].kind == FunctionKind::Getter

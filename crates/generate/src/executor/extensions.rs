@@ -70,14 +70,26 @@ impl PathExecutor<'_> {
                     other_names.push((self.evaluate(call.to(key))?, self.evaluate(call.to(value))?));
                     continue;
                 }
-                // An empty spread passes nothing. Any other may fill several parameters.
+                // A map is spread by its keys. Any other spread may fill several parameters, unless it is empty.
                 Node::Spread(inner) if !position.is_some_and(|at| is_variadic(at) && !takes_names(params[at])) => {
-                    match self.evaluate(call.to(inner))?.data.is_empty() {
-                        true => continue,
-                        false => {
-                            return Err(Exit::Lost(format!("the arguments of {} are not known", self.quote(call))));
+                    let lost = Exit::Lost(format!("the arguments of {} are not known", self.quote(call)));
+                    let entries = match self.evaluate(call.to(inner))?.data {
+                        data if data.is_empty() => Some(Vec::new()),
+                        Data::Map(map) if resolver.program.text(call.to(arg)).starts_with("**") => {
+                            map.entries.borrow().clone()
+                        }
+                        _ => None,
+                    };
+                    let Some(entries) = entries else { return Err(lost) };
+                    for (key, value) in entries {
+                        let is_named = |&param: &VarId| key.data.text() == Some(&resolver[function.to(param)].name);
+                        match params.iter().position(is_named).filter(|&at| !is_variadic(at)) {
+                            Some(at) if given[at].is_empty() => given[at].push(value),
+                            None if params.iter().any(|&param| takes_names(param)) => other_names.push((key, value)),
+                            _ => return Err(lost),
                         }
                     }
+                    continue;
                 }
                 _ => {}
             }

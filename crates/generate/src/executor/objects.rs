@@ -191,6 +191,11 @@ impl PathExecutor<'_> {
             }),
             (Some(value), _) => Some(value),
             _ if object.is_open.get() => None,
+            // The value is its class's, or one that the language or a base class provides.
+            (None, Some(Symbol::Var(field))) if self.semantics.calls.constructs_by_call && self.is_global(field) => {
+                None
+            }
+            (None, None) if self.semantics.calls.constructs_by_call && object.ty.is_some() => None,
             (None, Some(Symbol::Var(field))) => {
                 match self.embedded(object, field.to(self.resolver[field].parent.as_type()?)) {
                     Some(inner) => self.field(inner.data.object()?, name),

@@ -207,6 +207,22 @@ impl PathExecutor<'_> {
                 },
                 _ => return Ok(self.may_fail(node)),
             },
+            Operation::FieldsAsMap => {
+                let Some(object) = first.data.object().filter(|it| !it.is_mock && !it.is_open.get()) else {
+                    return Ok(self.may_fail(node));
+                };
+                let fields = object.entries();
+                fields.iter().for_each(|(name, value)| self.note_read(object, *name, value));
+                let is_flat =
+                    fields.iter().all(|(_, it)| it.data.scalar().is_some() || matches!(it.data, Data::Foreign(_)));
+                let entry =
+                    |(name, value): (lacuna_ir::Sym, Value)| (Data::Text(name.as_str().into()).constant(), value);
+                if is_flat {
+                    Data::table(fields.into_iter().map(entry).collect(), false, false)
+                } else {
+                    Data::Opaque(Family::Map)
+                }
+            }
             Operation::IsCode => Data::truth(match first.data {
                 Data::Null | Data::Bool(_) | Data::Int(_) | Data::Float(_) | Data::Text(_) | Data::Map(_) => {
                     Some(false)

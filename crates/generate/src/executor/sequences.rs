@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use lacuna_ir::{BinaryOp, Node, NodeKey};
+use lacuna_ir::{BinaryOp, Node, NodeKey, sym};
 use lacuna_language::library::{Family, Operation, Position, Sequence};
 
 use super::collections::table;
 use super::value::{ITERABLE, TUPLE};
-use super::{Data, Flow, PathExecutor, Point, Source, Value};
+use super::{Data, Exit, Flow, PathExecutor, Point, Source, Value};
 
 pub fn pair(first: Value, second: Value) -> Value {
     let source = Source::Computed(first.source.slot().or(second.source.slot()));
@@ -39,6 +39,9 @@ impl PathExecutor<'_> {
                     return Ok(self.may_fail(node));
                 };
                 return found.map_or_else(|| self.fail(node, whole), Ok);
+            }
+            Sequence::Next(error) => {
+                return items.into_iter().next().ok_or_else(|| Exit::Throw(Data::error(sym(error), None).computed()));
             }
             Sequence::ToTuple => Some(Data::sequence(items, TUPLE)),
             Sequence::Pop => return self.pop(node, whole, rest),

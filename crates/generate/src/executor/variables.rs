@@ -213,6 +213,13 @@ impl PathExecutor<'_> {
             _ => None,
         };
         match (self.node(target), var) {
+            // An assignment through an instance gives that instance an attribute, and leaves its class's as it is.
+            (&Node::Member { object, name }, Some(_))
+                if self.semantics.calls.constructs_by_call && !self.is_static(target.to(object)) =>
+            {
+                let holder = self.evaluate(target.to(object))?;
+                self.set_field(target, &holder, name, value)?;
+            }
             (_, Some(var)) if self.is_global(var) => self.changes_shared(target),
             (Node::Name { name, .. }, Some(var)) => match self.resolver[var].parent {
                 Parent::Type(owner) => self.set_field(target, &self.instance_of(var.to(owner)), *name, value)?,

@@ -88,7 +88,13 @@ impl InputBuilder<'_> {
         if slot == Slot::RECEIVER || !self.is_shapeless(&core) {
             return ty.clone();
         }
-        let is_any = matches!(core, Ty::Primitive(any) if any.name != "object" || self.names.semantics().primitive("any").is_none());
+        // A language without a type `any` checks no types, so there every value of an unknown type is free.
+        let is_unchecked = self.names.semantics().primitive("any").is_none();
+        let is_any = match core {
+            Ty::Primitive(any) => any.name != "object" || is_unchecked,
+            Ty::Unknown => is_unchecked,
+            _ => false,
+        };
         if Rows::of(self.names).is_some_and(|rows| rows.model_of(&core).is_some()) {
             return ty.clone();
         }

@@ -143,6 +143,8 @@ pub enum Operation {
     IsList,
     /// Tests for a kind of function, class or generator. It is false for plain data, and otherwise not known.
     IsCode,
+    /// Returns a map from the names of an object's fields to their values, as long as those are no objects or collections.
+    FieldsAsMap,
 
     Min,
     Max,

@@ -52,6 +52,8 @@ pub enum Sequence {
     Join,
     ToSet,
     ToTuple,
+    /// The first element of a new iterator. Without one, the call throws the error at this path.
+    Next(&'static str),
     /// A map whose entries are the keys, which are pairs.
     ToMap,
     /// A map from each key to its element, or to what a second function returns for the element.

@@ -39,7 +39,8 @@ use crate::project::Workspace;
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except finally \
     for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 /// Names that a test must not give to a variable, since it needs what they stand for or pytest reserves them.
-const RESERVED: &str = "self request pytest unittest asyncio re list len str set dict type tuple isinstance l";
+const RESERVED: &str = "self request pytest unittest asyncio re list len str set dict type tuple isinstance l \
+    range filter id input format object sum min max map";
 
 pub struct Writer;
 
