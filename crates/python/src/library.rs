@@ -44,7 +44,8 @@ const FUNCTIONS: &[Row] = &[
     function("math.isnan").returns(BOOL).executes(Operation::IsNaN),
     function("bool").returns(BOOL).executes(Operation::Not(&Operation::Not(&Operation::Same))),
     function("str").returns(TEXT).executes(Operation::ToText),
-    function("repr format json.dumps").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
+    function("repr").returns(TEXT).executes(Operation::AlwaysReturns(Text)),
+    function("format json.dumps").returns(TEXT),
     function("round math.{floor,ceil,trunc}").executes(Operation::Returns(Scalar)),
     function("hash id").returns(INTEGER).executes(Operation::AlwaysReturns(Scalar)),
     function("callable inspect.{isclass,isfunction,ismethod,isgenerator,isgeneratorfunction,iscoroutine,iscoroutinefunction}").returns(BOOL).executes(Operation::IsCode),
@@ -73,7 +74,14 @@ const FUNCTIONS: &[Row] = &[
     function("re.compile").executes(Operation::Compiles),
     function("datetime.{date,datetime,time}.{now,today,utcnow} time.{time,monotonic} uuid.uuid4")
         .executes(Operation::AlwaysReturns(Harmless)),
-    function("datetime.{date,datetime}.fromisoformat datetime.date uuid.UUID").executes(Operation::ValueObject),
+    function("datetime.{date,datetime}.fromisoformat").executes(Operation::Validated {
+        pattern: r"^[12]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])$",
+        example: "2020-01-01",
+    }),
+    function("uuid.UUID").executes(Operation::Validated {
+        pattern: r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$",
+        example: "123e4567-e89b-42d3-a456-426614174000",
+    }),
     function("print logging.* warnings.warn structlog.get_logger").executes(Operation::AlwaysReturns(Harmless)),
     function("object enum.auto functools.partial").executes(Operation::AlwaysReturns(Other)),
     function("copy.{copy,deepcopy} dataclasses.replace").returns(Yields::FirstArgument),
@@ -104,7 +112,7 @@ const METHODS: &[Row] = &[
     method(&[Text], "isdigit isalpha isalnum isspace islower isupper isnumeric isidentifier")
         .returns(BOOL)
         .executes(Operation::Returns(Scalar)),
-    method(&[Text], "encode").executes(Operation::Returns(Other)),
+    method(&[Text], "encode").executes(Operation::WithOperands(1, &Operation::Returns(Other), &Operation::Reads)),
     method(&[Text, List], "count").returns(INTEGER).executes(Operation::Returns(Scalar)),
     method(&[Text, List], "[:]").returns(Yields::Receiver).executes(Operation::Slice),
     method(&[List], "append").computes(Operation::Push),

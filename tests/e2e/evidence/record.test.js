@@ -167,8 +167,9 @@ ${['First', 'Second', 'Third'].map(method).join('\n\n')}
 func Sum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
 `,
   );
-  const { receipt, files } = project.json(['generate', 'gauge', '--record', '--dry-run']);
-  const purposes = receipt.commands.map(({ purpose }) => purpose).filter((purpose) => /^Recording \d/.test(purpose));
+  const { stdout, stderr } = project.lacuna(['generate', 'gauge', '--record', '--dry-run', '--format', 'json']);
+  const { files } = JSON.parse(stdout);
+  const purposes = stderr.match(/^Recording \d+ calls?( again)?/gm);
   assert.deepEqual(purposes, [...new Set(purposes)]);
   assert.ok(files[0].tests.some(({ symbol }) => symbol === 'Sum'));
 });

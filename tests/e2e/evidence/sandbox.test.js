@@ -104,8 +104,9 @@ for (const [mechanism, launcher] of Object.entries(MECHANISMS)) {
 import { appendFileSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
+import { isEmpty } from './basket.js';
 const reach = async (...address) => { const socket = connect(...address); await once(socket, 'connect'); socket.destroy(); };
-${tests.map(([name, body]) => `test('${name}', async () => { ${body.startsWith('reach') ? 'await ' : ''}${body}; });`).join('\n')}`,
+${tests.map(([name, body]) => `test('${name}', async () => { ${body.startsWith('reach') ? 'await ' : ''}${body}; assert.ok(isEmpty(0)); });`).join('\n')}`,
     );
 
     const [build] = (await shop.json(['validate'], launcher)).builds;
@@ -239,7 +240,7 @@ test('ignored data stays readable and is not pinned, while a linked folder of se
   symlinkSync(join(shop.top, 'vault'), join(shop.root, 'secrets'));
   const read = "import { readFileSync } from 'node:fs';\n";
   shop.write('src/about.js', `${read}const { stamp } = JSON.parse(readFileSync('src/build.json'));\nexport function about(n) {\n  return n > 3 ? stamp + n : 'none' + n;\n}\n`);
-  shop.writeTests('src/mail.test.js', `${read}test('reads the vault', () => readFileSync('secrets/mail.json'));`);
+  shop.writeTests('src/mail.test.js', `${read}import { isEmpty } from './basket.js';\ntest('reads the vault', () => assert.ok(readFileSync('secrets/mail.json') && isEmpty(0)));`);
 
   const { files, leftOut } = await shop.json(['generate', 'src/about.js', '--record', '--dry-run']);
   assert.match(files[0].diff, /none3/);

@@ -78,7 +78,12 @@ impl PathExecutor<'_> {
         let changes_library = matches!(receiver, Some(Value { data: Data::Unknown, .. }))
             && matches!(parent, Some(Node::Block(_)))
             && has_word(MUTATING_WORDS);
+        // Where no compiler checks types, a made-up operand may not even have the type that the library needs.
+        let may_have_wrong_type = self.semantics.primitive("any").is_none()
+            && self.semantics.typing.erased
+            && operands.iter().any(|operand| operand.source.slot().is_some());
         if has_word(RISKY_WORDS)
+            || may_have_wrong_type
             || changes_library
             || looks_up
             || is_awaited

@@ -142,6 +142,13 @@ impl PathExecutor<'_> {
                 Data::foreign(Family::Other, ForeignOrigin::Class(self.resolver.named_ty(node))).constant()
             }
             Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
+            // Awaiting anything but a coroutine fails, and only a call is known to give one.
+            Node::Await(inner)
+                if self.semantics.calls.constructs_by_call
+                    && !matches!(self.node(node.to(*inner)), Node::Call { .. }) =>
+            {
+                self.may_fail(node)
+            }
             Node::Instantiate { generic: inner, .. } | Node::Await(inner) => self.evaluate(node.to(*inner))?,
             Node::Composite { items, .. } if let Some(results) = self.joined_promises(node, items) => results?,
             Node::Composite { shape, items, .. } => self.composite(node, *shape, items)?,
@@ -235,6 +242,7 @@ impl PathExecutor<'_> {
                 Data::Closure(function, Some(self.frame.clone())).computed()
             }
             Some(Symbol::Function(method)) if self.is_detachable(method) => Data::Closure(method, None).computed(),
+            Some(Symbol::Library(_)) if is_name && self.is_optional_import(node) => self.may_fail(node),
             Some(Symbol::Library(_)) if self.is_static(node) => self.library_constant(node),
             Some(Symbol::Type(class)) if self.observes_usage() && self.resolver[class].kind == TypeKind::Class => {
                 Data::foreign(Family::Other, ForeignOrigin::Class(Ty::instance(class))).constant()
@@ -242,6 +250,13 @@ impl PathExecutor<'_> {
             Some(Symbol::Type(_) | Symbol::Module(_) | Symbol::Package(_)) => Data::Opaque(Family::Other).computed(),
             _ => return Ok(None),
         }))
+    }
+
+    /// Whether a file also assigns to a name that it imports, as it does when the library may not be installed.
+    fn is_optional_import(&self, name: NodeKey) -> bool {
+        let code = self.resolver.code(name.file);
+        let is_assigned = |node: &Node| matches!(*node, Node::Assign { target, .. } if code[target] == code[name.id]);
+        self.semantics.modules.are_namespaces && code.nodes().iter().any(is_assigned)
     }
 
     fn is_of_package(&self, node: NodeKey) -> bool {

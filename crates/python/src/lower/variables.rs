@@ -63,7 +63,8 @@ impl<'t> Lowerer<'t> {
         let names = leaves.iter().map(|leaf| leaf.0).filter(|leaf| leaf.kind() == "identifier").collect_vec();
         // A module falls back on a value where an import has failed. The import says more about the name.
         if self.scope().owner == Parent::TOP_LEVEL && self.imported.contains(&target.sym()) {
-            return Some(self.add(Node::Other(value.into_iter().collect()), whole));
+            let target = self.expression(target);
+            return value.map(|value| self.add(Node::Assign { target, op: None, value }, whole));
         }
         if names.len() == leaves.len() && names.iter().all(|name| self.is_new(name.sym())) {
             let origin = value.map_or(Origin::None, Origin::Value);

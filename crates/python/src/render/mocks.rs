@@ -54,14 +54,21 @@ impl TestRenderer {
 
     /// The mock of the method that a call names.
     pub(super) fn mocked_method(&self, call: &MockCall) -> RenderResult {
+        if call.method.ends_with("__") && !call.method.ends_with("enter__") {
+            return unwritable("a mock of a special method");
+        }
         let mock = &self.variables[call.mock];
         Ok(if call.method == "()" { mock.clone() } else { format!("{mock}.{}", identifier(&call.method)?) })
     }
 
     /// Stubs a method with the answers for all its calls, if `call` is the first of them.
-    pub(super) fn stub(&mut self, scenario: &Scenario, call: &MockCall) -> RenderResult {
-        let all =
+    pub(super) fn stub(&mut self, scenario: &Scenario, call: &MockCall, answer: &Answer) -> RenderResult {
+        let mut all =
             scenario.stubs().filter(|(other, _)| (other.mock, other.method) == (call.mock, call.method)).collect_vec();
+        // The stubs of a shared fixture are not among the scenario's own.
+        if !all.iter().any(|stub| std::ptr::eq(stub.0, call)) {
+            all = vec![(call, answer)];
+        }
         if !std::ptr::eq(all[0].0, call) {
             return Ok(String::new());
         }

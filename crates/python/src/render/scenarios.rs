@@ -94,7 +94,7 @@ impl TestRenderer {
             Arrangement::Let(_, value) => format!("{name} = {}\n", self.term(value)?),
             Arrangement::Prepare(_, preparation) => self.preparation(&name, preparation)?,
             Arrangement::Inject(_, field, value) => format!("{name}.{field} = {}\n", self.term(value)?),
-            Arrangement::Stub(call, _) => self.stub(scenario, call)?,
+            Arrangement::Stub(call, answer) => self.stub(scenario, call, answer)?,
         };
         Ok(std::mem::take(&mut self.prelude) + &statement)
     }
@@ -158,6 +158,9 @@ impl ScenarioSpelling for Spelling<'_> {
         if !scenario.results().iter().any(Expected::is_known) {
             return Ok((format!("{prelude}{}{call}\n", if call.ends_with(')') { "" } else { "_ = " }), Vec::new()));
         }
+        // The brackets around an operator are only needed inside a larger expression.
+        let is_operator = matches!(&scenario.act, Term::Method { name, .. } if *name == "__contains__");
+        let call = if is_operator { &call[1..call.len() - 1] } else { &call };
         let result = renderer.local("result");
         let results = match scenario.results().len() {
             1 => vec![result.clone()],
