@@ -69,6 +69,8 @@ function pluginTests(version) {
         ),
       );
     await editor.command('Lacuna gaps');
+    await eventually(async () => assert.match((await listed()).at(-1), /^This /));
+    await editor.command('Lacuna gaps untested-method');
     await awaitListed([...gaps, symbols.sealed]);
 
     await editor.command('cc 2');
@@ -76,7 +78,7 @@ function pluginTests(version) {
     await awaitMarks(editor, gaps);
     await editor.command('Lacuna generate enum');
     await awaitShown(editor, rates.testFile);
-    await editor.command('Lacuna gaps');
+    await editor.command('Lacuna gaps untested-method');
     await awaitListed([symbols.guarded, symbols.sealed]);
   });
 

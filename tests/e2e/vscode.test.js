@@ -13,6 +13,7 @@ import { buildLacuna, eventually } from './tools.js';
 const lacuna = buildLacuna();
 const { rates, delivery, symbols } = SAMPLES.go;
 const GAPS = [symbols.guarded, symbols.switching];
+const WEAK_TESTS = [rates.testFile, 'TestQuoteHandlesHeavyParcels', 'TestQuoteRoundsTheWeightUp'];
 
 function configure(workspace, settings) {
   workspace.write('.vscode/settings.json', JSON.stringify(settings));
@@ -60,7 +61,7 @@ describe('VS Code', () => {
       eventually(async () => assert.deepEqual(await rows.locator('.label-name').allInnerTexts(), expected));
     await window.awaitStatus(/3 gaps/);
     await window.status.click();
-    await awaitRows([rates.source, ...GAPS, delivery.source, symbols.sealed]);
+    await awaitRows([rates.source, ...GAPS, delivery.source, symbols.sealed, ...WEAK_TESTS]);
 
     await rows.filter({ hasText: symbols.switching }).click();
     await awaitShown(window, rates.source, workspace.find(rates.source, `${symbols.switching}(`).line);
@@ -69,31 +70,31 @@ describe('VS Code', () => {
     await ofClosedFile.hover();
     await ofClosedFile.getByRole('button', { name: 'Generate the Missing Test' }).click();
     await awaitShown(window, delivery.testFile);
-    await awaitRows([rates.source, ...GAPS]);
+    await awaitRows([rates.source, ...GAPS, ...WEAK_TESTS]);
     await window.awaitStatus(/2 gaps/);
   });
 
   test('the view lists weak tests, filters by rule, groups by folder and excludes one', async (t) => {
     const workspace = new Workspace(t, 'go');
     workspace.write('legacy/old.go', 'package legacy\n\nfunc Old(n int) int {\n\tif n > 1 {\n\t\treturn 2\n\t}\n\treturn n\n}\n');
-    workspace.write('idle/idle_test.go', 'package idle\n\nimport "testing"\n\nfunc TestIdle(t *testing.T) {}\n');
+    workspace.write('lost/lost_test.go', 'package lost\n\nimport "testing"\n\nfunc testLost(t *testing.T) { t.Fail() }\n');
     const window = await open(t, workspace);
     const rows = window.page.getByRole('tree', { name: 'Test Gaps' }).getByRole('treeitem');
     const awaitRows = (expected) =>
       eventually(async () => assert.deepEqual(await rows.locator('.label-name').allInnerTexts(), expected));
-    await window.awaitStatus(/4 gaps, 1 weak test/);
+    await window.awaitStatus(/4 gaps, 3 weak tests/);
     await window.status.click();
     await rows.filter({ hasText: 'old.go' }).click({ button: 'right' });
     const exclude = window.page.getByRole('menuitem', { name: 'Exclude This Folder' });
     await exclude.hover();
     await window.page.keyboard.press('Enter');
-    await window.awaitStatus(/3 gaps, 1 weak test/);
+    await window.awaitStatus(/3 gaps, 3 weak tests/);
     assert.equal(workspace.read('lacuna.toml'), 'exclude = ["/legacy"]\n');
 
     await window.command('Lacuna: Filter Gaps by Rule');
-    await window.pick('no-assertion');
+    await window.pick('never-run');
     await window.command('Lacuna: Toggle Grouping Gaps by Folder');
-    await awaitRows(['idle', 'idle_test.go', 'TestIdle']);
+    await awaitRows(['lost', 'lost_test.go', 'testLost']);
 
     await window.command('Lacuna: Show the Audit');
     await window.page.locator('.terminal-wrapper.active').waitFor();
