@@ -11,6 +11,7 @@ import json
 import re
 import tarfile
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -31,9 +32,9 @@ def mode(name: str) -> int:
     return 0o755 if Path(name).stem == "lacuna" else 0o644
 
 
-def write_npm_package(folder: Path, manifest: dict[str, object], files: Files) -> None:
+def write_npm_package(folder: Path, manifest: Mapping[str, object], files: Files) -> None:
     with tarfile.open(folder / f"{manifest['name']}-{manifest['version']}.tgz", "w:gz", compresslevel=6) as archive:
-        for name, content in {"package.json": json.dumps(manifest, indent=2).encode(), **files}.items():
+        for name, content in {"package.json": json.dumps(dict(manifest), indent=2).encode(), **files}.items():
             entry = tarfile.TarInfo(f"package/{name}")
             entry.size, entry.mode = len(content), mode(name)
             archive.addfile(entry, io.BytesIO(content))

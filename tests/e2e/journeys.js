@@ -150,6 +150,22 @@ fun cratesFor(grams: Int): Int {
     assert.match(workspace.read(files.testFile), /IllegalArgumentException.*cratesFor\(0\)/s);
   });
 
+  test('python: an action writes the test that closes a gap', async (t) => {
+    const files = { source: 'crates.py', testFile: 'tests/test_crates.py' };
+    const workspace = new Workspace(t, 'go');
+    workspace.write('pyproject.toml', '[project]\nname = "crates"\ndependencies = ["pytest"]\n');
+    workspace.write(
+      files.source,
+      `def crates_for(grams: int) -> int:
+    if grams < 1:
+        raise ValueError("nothing to ship")
+    return (grams + 999) // 1000
+`,
+    );
+    await closeGap(await start(t, workspace), workspace, files, 'crates_for', /Write tests for/);
+    assert.match(workspace.read(files.testFile), /pytest.raises\(ValueError.*crates_for\(0\)/s);
+  });
+
   test('a test file keeps its unsaved edits when a test is added', async (t) => {
     const { rates, symbols } = SAMPLES.go;
     const workspace = new Workspace(t, 'go');

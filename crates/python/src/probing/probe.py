@@ -1,19 +1,19 @@
 class LacunaProbe:
     """Fails its block with what the call in it has returned or raised, as JSON."""
 
-    def __init__(self, number: int, watched: list) -> None:
+    def __init__(self, number: int, watched: "list[object]") -> None:
         self.number = number
         self.watched = watched
-        self.results: list = []
+        self.results: list[object] = []
         self.budget = 0
 
-    def __enter__(self) -> list:
+    def __enter__(self) -> "list[object]":
         return self.results
 
     def __exit__(self, _class: object, error: object, _trace: object) -> None:
         import json
 
-        outcome: dict
+        outcome: dict[str, object]
         if error is None:
             outcome = {"gives": [self.whole(self.results[0], False)]}
         else:
@@ -24,7 +24,7 @@ class LacunaProbe:
         raise AssertionError(f"lacuna-probe:{self.number}:{report}") from None
 
     @staticmethod
-    def letters(text: object) -> list:
+    def letters(text: object) -> "list[int]":
         return [ord(letter) for letter in str(text)]
 
     def whole(self, value: object, is_variable: bool) -> object:
@@ -87,7 +87,7 @@ class LacunaProbe:
         if callable(value):
             return "opaque"
         names = getattr(value, "_fields", None) or getattr(value, "__dict__", None)
-        names = names or getattr(value, "__slots__", ())
+        names = names or getattr(value, "__slots__", None) or ()
         public = [name for name in names if not name.startswith("_")][:24]
         fields = [[self.letters(name), part(getattr(value, name))] for name in public]
         return {"object": [self.letters(type(value).__name__), fields]}

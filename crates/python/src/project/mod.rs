@@ -7,13 +7,15 @@ mod settings;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 use lacuna_ir::{FileIr, Role, Sym};
 use lacuna_language::testing::Collected;
 use lacuna_language::{ImportTarget, Layout, Project};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use settings::Settings;
 
 use crate::built_ins::is_standard;
@@ -45,6 +47,8 @@ pub struct Workspace {
     test_folders: FxHashSet<PathBuf>,
     /// The settings of each project, by its folder. Each root of the workspace is one.
     projects: BTreeMap<PathBuf, Settings>,
+    /// For the name of each top-level module or package, the import roots of all projects that have one. Built on first use.
+    roots_by_name: OnceLock<FxHashMap<OsString, Vec<PathBuf>>>,
 }
 
 impl Workspace {
@@ -61,6 +65,7 @@ impl Workspace {
             folders: folders_above(sources.iter()),
             test_folders: folders_above(sources.iter().filter(|path| roles::is_named_like_test(path))),
             sources,
+            roots_by_name: OnceLock::new(),
         }
     }
 
@@ -98,8 +103,23 @@ impl Workspace {
 
     /// Whether a top-level module or package of this name is one of the workspace.
     pub fn has_top_level(&self, name: &str) -> bool {
-        self.all_import_roots()
-            .any(|root| self.folders.contains(&root.join(name)) || self.module_at(&root.join(name)).is_some())
+        !self.roots_with(name.as_ref()).is_empty()
+    }
+
+    /// The import roots that have a top-level module or folder of this name.
+    fn roots_with(&self, name: &OsStr) -> &[PathBuf] {
+        let by_name = self.roots_by_name.get_or_init(|| {
+            let ranks: FxHashMap<_, _> = self.all_import_roots().unique().zip(0..).collect();
+            let folders = self.folders.iter().map(|folder| (folder, folder.file_name()));
+            let entries = folders.chain(self.sources.iter().map(|file| (file, file.file_stem())));
+            let placed = entries.filter_map(|(path, name)| Some((ranks.get_key_value(path.parent()?)?, name?)));
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for ((root, _), name) in placed.sorted_by_key(|((_, rank), _)| **rank) {
+                by_name.entry(name.to_owned()).or_default().push(root.clone());
+            }
+            by_name
+        });
+        by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     fn is_package(&self, folder: &Path) -> bool {
@@ -117,7 +137,7 @@ impl Workspace {
         let own = self.project_of(from).map(|(root, _)| self.import_roots(root)).unwrap_or_default();
         // pytest puts a test's own folder on the path, or the one above its package, and so does a script.
         let around = from.ancestors().skip(1).filter(|folder| !self.is_package(folder)).map(Path::to_owned);
-        let roots = own.into_iter().chain(around).chain(self.all_import_roots());
+        let roots = own.into_iter().chain(around).chain(self.roots_with(top).iter().cloned());
         let mut is_namespace = false;
         for root in roots.filter(|root| self.folders.contains(root)) {
             match self.module_at(&root.join(&relative)) {
