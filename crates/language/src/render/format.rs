@@ -93,10 +93,19 @@ pub fn margin(line: &str) -> &str {
 /// The commonest step by which a line is indented after an opening brace, or in a language with `def` after a colon.
 fn indent_of(text: &str) -> Option<&str> {
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    let openings = lines
-        .tuple_windows()
-        .filter(|(line, _)| line.trim_end().ends_with(if text.contains("def ") { ':' } else { '{' }));
+    let is_def = |line: &str| line.trim_start().trim_start_matches("async ").starts_with("def ");
+    let opener = if text.lines().any(is_def) { ':' } else { '{' };
+    let openings = lines.tuple_windows().filter(|(line, _)| line.trim_end().ends_with(opener));
     let steps = openings.filter_map(|(line, next)| margin(next).strip_prefix(margin(line)));
     let counts = steps.filter(|step| !step.is_empty()).counts();
     counts.into_iter().max_by_key(|&(step, count)| (count, Reverse(step))).map(|(step, _)| step)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_line_that_starts_with_def_makes_colons_open_blocks() {
+        assert_eq!(super::indent_of("/** @typedef {string} Id */\nfunction f() {\n  g();\n}\n"), Some("  "));
+        assert_eq!(super::indent_of("async def f():\n   g()\n"), Some("   "));
+    }
 }
