@@ -90,7 +90,7 @@ impl Cache {
         self.get_parts(("analysis", roots), ())?.part(0)
     }
 
-    /// The same links, and the findings that were stored with them.
+    /// The links and the findings that were last stored together for the workspace with these roots.
     pub fn analysis(&self, roots: &[PathBuf]) -> Option<(StoredLinks, KnownFindings)> {
         let parts = self.get_parts(("analysis", roots), ())?;
         parts.part(0).zip(parts.part(1))

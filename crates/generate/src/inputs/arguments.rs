@@ -8,11 +8,11 @@ use lacuna_language::behaviour::Sample;
 use lacuna_semantic::resolve::{Arguments, Ty};
 
 use super::{BuildResult, InputBuilder, Optionality, Recipe, Slot};
+use crate::executor::Data;
 use crate::names::Names;
 
 /// A constructor with more parameters than this gets its arguments by name.
 const MAX_POSITIONAL: usize = 3;
-use crate::executor::Data;
 
 impl InputBuilder<'_> {
     /// Builds the arguments of the call in `slot`: the terms that the test writes, and one recipe for each parameter.

@@ -47,8 +47,7 @@ pub struct Writer;
 
 /// The types and functions that this run has added to other files in the folder, which share one scope with this file.
 fn pending_names(earlier_edits: &[TestFileEdit]) -> impl Iterator<Item = &str> {
-    let edits = earlier_edits.iter();
-    let lines = edits.flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());
+    let lines = earlier_edits.iter().flat_map(|edit| &edit.insertions).flat_map(|insertion| insertion.text.lines());
     lines.filter_map(|line| line.strip_prefix("type ").or(line.strip_prefix("func "))?.split([' ', '(', '[']).next())
 }
 

@@ -31,7 +31,7 @@ use lacuna_ir::{
     Node, NodeId, Nodes, Origin, Parent, Shape, Step, Sym, TypeDecl, TypeId, TypeKind, TypeRef, UnaryOp, Var, VarId,
     Visibility, sym,
 };
-use lacuna_language::syntax::{Syntax, Tree};
+use lacuna_language::syntax::{Syntax, Tree, first_part, parts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn lower(tree: &Tree) -> FileFacts {
@@ -158,15 +158,6 @@ impl Lowerer<'_> {
         self.builder.close();
         lowered
     }
-}
-
-/// The named children, without `ERROR` nodes.
-fn parts<'t>(syntax: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
-    syntax.children().filter(|child| child.kind() != "ERROR")
-}
-
-fn first_part(syntax: Syntax) -> Option<Syntax> {
-    parts(syntax).next()
 }
 
 /// An expression without the parentheses and the `type` node around it.

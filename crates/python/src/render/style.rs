@@ -32,7 +32,7 @@ pub struct Style {
 pub enum Coroutines {
     /// The runner awaits a test that is a coroutine.
     Awaited,
-    /// It does so if the test has pytest's mark of this name.
+    /// The runner awaits a coroutine test only if it has the pytest mark of this name.
     Marked(&'static str),
     /// The test calls `asyncio.run`.
     Run,

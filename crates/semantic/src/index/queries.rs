@@ -16,7 +16,7 @@ use crate::resolve::{LookupHash, Program, differences};
 pub(super) enum Query {
     /// Which of a file's vertices are reached, and from where.
     ReachIn(FileId),
-    /// The same for a vertex that belongs to no file.
+    /// Whether a vertex that belongs to no file is reached, and from where.
     ReachOf(Vertex),
     Links(FileId),
     Users(FileId),

@@ -47,7 +47,7 @@ impl Packages {
         Packages { by_name: members.into_iter().map(package).collect(), prefixes: Arc::new(prefixes) }
     }
 
-    /// The same packages, after one of them has come to declare other names.
+    /// A copy of the packages in which the declarations of the package `name` are read again from its files.
     pub fn with_renewed(&self, program: &Program, name: Sym) -> Self {
         let mut packages = self.clone();
         packages.by_name.insert(name, Arc::new(Package::of(program, self.by_name[&name].files.clone())));

@@ -29,7 +29,7 @@ use lacuna_ir::{
     ImportKind, Jump, Literal, Modifiers, Node, NodeId, Nodes, Origin, Parent, Shape, Step, Sym, TypeDecl, TypeId,
     TypeKind, TypeParam, TypeRef, UnaryOp, Var, VarId, Visibility, sym,
 };
-use lacuna_language::syntax::{Syntax, Tree};
+use lacuna_language::syntax::{Syntax, Tree, first_part, parts};
 
 pub fn lower(tree: &Tree) -> FileFacts {
     let root = tree.root();
@@ -138,15 +138,6 @@ impl<'t> Lowerer<'t> {
         self.builder.close();
         lowered
     }
-}
-
-/// The named children, without `ERROR` nodes.
-fn parts<'t>(syntax: Syntax<'t>) -> impl Iterator<Item = Syntax<'t>> + Clone {
-    syntax.children().filter(|child| child.kind() != "ERROR")
-}
-
-fn first_part(syntax: Syntax) -> Option<Syntax> {
-    parts(syntax).next()
 }
 
 fn has_generated_header(tree: &Tree) -> bool {

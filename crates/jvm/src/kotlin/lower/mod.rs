@@ -28,7 +28,7 @@ mod types;
 use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{Binding, Builder, DeclSpan, FileFacts, FuncId, Node, NodeId, Parent, Sym, sym};
-use lacuna_language::syntax::{Syntax, Tree};
+use lacuna_language::syntax::{Syntax, Tree, parts};
 
 struct Lowerer<'t> {
     builder: Builder,
@@ -84,11 +84,6 @@ fn items(holder: Syntax<'_>) -> Vec<Syntax<'_>> {
         }
     }
     found
-}
-
-/// The named children, without `ERROR` nodes.
-fn parts(holder: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> + Clone {
-    holder.children().filter(|child| child.kind() != "ERROR")
 }
 
 /// The first named child after a token such as `=`.

@@ -72,8 +72,8 @@ impl Linker<'_, '_> {
         cuts.into_iter().unique().filter(holds).into_group_map()
     }
 
-    pub(super) fn is_override_table(&self, node: NodeId) -> bool {
-        self.code[node].last_name().is_some_and(|name| self.runtime.mocks.override_tables.contains(&name.as_str()))
+    pub(super) fn is_override_table(&self, node: &Node) -> bool {
+        node.last_name().is_some_and(|name| self.runtime.mocks.override_tables.contains(&name.as_str()))
     }
 
     /// The functions that a test or its fixtures put into a table of overrides. One that the test also names elsewhere,
@@ -85,7 +85,7 @@ impl Linker<'_, '_> {
             code.statements(function.id).iter().filter_map(move |&statement| {
                 let Node::Assign { target, .. } = code[statement] else { return None };
                 let Node::Index { object, index } = code[target] else { return None };
-                code[object].last_name().filter(|name| self.runtime.mocks.override_tables.contains(&name.as_str()))?;
+                self.is_override_table(&code[object]).then_some(())?;
                 if let Ty::Function(replaced) = resolver.ty(function.to(index)) { Some(replaced) } else { None }
             })
         };

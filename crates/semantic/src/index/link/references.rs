@@ -369,7 +369,7 @@ impl Linker<'_, '_> {
     fn is_only_spied_on(&self, node: NodeId) -> bool {
         let Some(parent) = self.code.parent(node).filter(|_| self.is_test_code()) else { return false };
         match (&self.code[parent], self.resolver.callee(self.file.at(parent))) {
-            (&Node::Index { object, .. }, _) => self.is_override_table(object),
+            (&Node::Index { object, .. }, _) => self.is_override_table(&self.code[object]),
             (&Node::Annotation { target, .. }, _) if target != node => {
                 let paths = self.resolver.library_annotations(self.file.at(parent));
                 paths.into_iter().any(|path| ends_with_any(path, self.runtime.mocks.spies))
