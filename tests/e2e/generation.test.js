@@ -8,9 +8,11 @@ import { test } from 'node:test';
 
 import { findChromium } from './programs.js';
 import { Project, TOOLCHAINS } from './toolchains.js';
-import { REPOSITORY, buildLacuna, mustRun, temporaryWorkspace } from './tools.js';
+import { REPOSITORY, buildLacuna, mustRun, temporaryFolder, temporaryWorkspace } from './tools.js';
 
 const CASES = join(REPOSITORY, 'tests', 'cases');
+/** These cases need a run to generate anything, so `cargo test` cannot take them. */
+const RECORDED_CASES = join(REPOSITORY, 'tests', 'e2e', 'cases');
 const KINDS_WITH_DRAFTS = 'boundary,enum,subtype,null,error,basic,interaction,request,integration';
 /** Go's second fills two files of one package. Kotlin has two, since its sample in the editor tests is not compiled, as those of the other languages are. */
 const EVERYDAY_CASES = [
@@ -23,10 +25,13 @@ const EVERYDAY_CASES = [
   'python/service-with-mocks',
   'python/rows-and-properties',
   'typescript/collaborators-and-state',
-].map((name) => join('generate', `${name}.txtar`));
+  'typescript/pact',
+]
+  .map((name) => join('generate', `${name}.txtar`))
+  .concat(join('go', 'golden-file.txtar'));
 
-function readCase(name) {
-  const [header, ...parts] = readFileSync(join(CASES, name), 'utf8').split(/^-- (.+) --\r?\n/m);
+function readCase(folder, name) {
+  const [header, ...parts] = readFileSync(join(folder, name), 'utf8').split(/^-- (.+) --\r?\n/m);
   const files = new Map();
   for (let index = 0; index < parts.length; index += 2) {
     files.set(parts[index], parts[index + 1].replace(/[ \t]*(\/\/|#)@ *[a-z][a-z, -]*$/gm, ''));
@@ -41,15 +46,29 @@ function readCase(name) {
   };
 }
 
+/** Pact for Go links to a native library, which Pact's makers also publish on npm. */
+function providePactLibrary(t) {
+  const folder = temporaryFolder(t);
+  const platform = `${process.platform}-${process.arch}`;
+  const name = `@pact-foundation/pact-core-${platform}${process.platform === 'linux' ? '-glibc' : ''}`;
+  mustRun(['npm', 'install', '--prefix', folder, '--no-audit', '--no-fund', `${name}@16.1.1`], folder);
+  const libraries = join(folder, 'node_modules', name, 'prebuilds', platform);
+  process.env.CGO_LDFLAGS = `-L${libraries} -Wl,-rpath,${libraries}`;
+  process.env.PACT_GO_LIB_DOWNLOAD_PATH = libraries;
+  t.after(() => delete process.env.CGO_LDFLAGS);
+}
+
 const isWanted = ({ name }) => process.env.LACUNA_CASES === 'all' || name.includes(process.env.LACUNA_CASES);
 const lacuna = buildLacuna();
 // The case with page tests starts this browser.
 process.env.CHROMIUM = findChromium();
-const names = readdirSync(CASES, { recursive: true }).filter((name) => name.endsWith('.txtar'));
-const cases = names
-  .sort()
-  .map(readCase)
-  .filter(({ faults }) => faults.length > 0);
+process.env.PACT_DO_NOT_TRACK = 'true';
+const casesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith('.txtar'))
+    .sort()
+    .map((name) => readCase(folder, name));
+const cases = [CASES, RECORDED_CASES].flatMap(casesIn).filter(({ faults }) => faults.length > 0);
 const isEveryday = ({ name }) => EVERYDAY_CASES.includes(name);
 
 test('every language has an everyday case with faults', () => {
@@ -68,6 +87,7 @@ for (const { name, files, options, faults } of chosen) {
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), text);
     }
+    if (files.get('go.mod')?.includes('pact-go')) providePactLibrary(t);
     const project = new Project(root);
     mustRun([lacuna, 'generate', '.', ...options], root);
     project.assertPasses();

@@ -4,19 +4,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use lacuna_analysis::affected::{self, Affected, ChangedFile};
 use lacuna_analysis::audit::{self, Activity, Audit, AuditRequest};
 use lacuna_analysis::outline::{self, Detail, Outline};
 use lacuna_analysis::{fixes, navigate, rules};
+use lacuna_generate::Pact;
 use lacuna_ir::text::Span;
 use lacuna_ir::{
     Counterparts, Drafted, FileId, Finding, Fix, Generated, GenerationRequest, Habit, Landmark, Offer, Profile, Role,
-    SourceFile, SpecRequest, Target, TestedFunction,
+    SourceFile, SpecRequest, Target, TestKind, TestedFunction,
 };
 use lacuna_semantic::config::Configuration;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Change, Outdated, Program};
+
+use crate::workspace::{self, Root};
 
 /// An immutable view of the workspace at one moment. Cloning is cheap, and a query that panics returns an error.
 #[derive(Clone, Default)]
@@ -110,7 +113,19 @@ impl Snapshot {
     }
 
     pub fn generate(&self, request: &GenerationRequest) -> Result<Generated> {
-        catch_panic(|| lacuna_generate::generate(&self.program, &self.index, request))
+        let pacts = if request.kinds.contains(&TestKind::Contract) { self.pacts()? } else { Vec::new() };
+        catch_panic(|| lacuna_generate::generate(&self.program, &self.index, request, &pacts))
+    }
+
+    /// Reads the workspace's pact files from disk. They are not watched, as only generating contract tests needs them.
+    fn pacts(&self) -> Result<Vec<Pact>> {
+        let roots = self.program.layout().roots.iter();
+        let paths = roots.flat_map(|root| Root::tree(root).list_matching(Pact::may_be_at, None).files);
+        let parse = |path: PathBuf| {
+            let text = workspace::read(&path)?.map(|contents| contents.text).unwrap_or_default();
+            Pact::parse(&path, &text).with_context(|| format!("{} is no pact file", path.display()))
+        };
+        paths.map(parse).collect()
     }
 
     /// Drafts tests for the requirements of a Markdown document that no test names. Fails if the document is invalid.

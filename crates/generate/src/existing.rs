@@ -103,6 +103,15 @@ impl<'a> Existing<'a> {
         })
     }
 
+    /// Whether a test that calls the function compares something with a snapshot.
+    pub fn has_snapshot(&self, function: FuncKey) -> bool {
+        self.calls_of(function).into_iter().any(|call| {
+            let words = self.words_of(call.file, self.resolver.code(call.file).owner(call.id), None);
+            let mut words = words.iter().map(|word| word.to_lowercase());
+            words.any(|word| ["snapshot", "golden", "approvals"].iter().any(|it| word.contains(it)))
+        })
+    }
+
     /// Whether a single existing property test mentions all of these names.
     pub fn has_property(&self, names: &[Sym]) -> bool {
         let marks = self.property_test_names();

@@ -16,7 +16,7 @@
 //!
 //! Each such kind has a planner that drives the search: [`boundary`], [`arms`], [`errors`], [`branches`],
 //! [`property`] and [`basic`]. [`limits`] tests declared limits through the project's validator, [`layered`] tests
-//! routes and repositories, [`module_tests`] writes architecture and page tests, and [`from_spec`] drafts tests for a
+//! routes and repositories, [`module_tests`] writes architecture and page tests, [`providers`] verifies pacts, and [`from_spec`] drafts tests for a
 //! document's requirements. A test whose result
 //! cannot be known is a draft, which [`recorded`] can finish from a real run. [`mutants`] makes the small code changes
 //! that show whether a test can fail.
@@ -49,6 +49,7 @@ mod placing;
 mod plan_set;
 mod planner;
 mod property;
+mod providers;
 pub mod recorded;
 mod routes;
 mod rows;
@@ -73,14 +74,18 @@ pub use pending::{Pending, Plans};
 pub use placing::write;
 use plan_set::PlanSet;
 use planner::{Planned, Planner};
+pub use providers::Pact;
 use rayon::prelude::*;
-use scenarios::Scenarios;
 pub use scenarios::{Recording, Recordings};
-pub use targets::offers;
+use scenarios::{Scenarios, TECHNIQUES};
+pub use targets::{offers, technique_for};
 
-/// Plans the requested tests, and returns the edits that add them to test files.
-pub fn generate(program: &Program, index: &Index, request: &GenerationRequest) -> Generated {
-    let mut generated = write(program, index, plan(program, index, request, None));
+/// Plans the requested tests, and returns the edits that add them to test files. `pacts` are the pact files of the
+/// workspace, which only contract tests need.
+pub fn generate(program: &Program, index: &Index, request: &GenerationRequest, pacts: &[Pact]) -> Generated {
+    let mut plans = plan(program, index, request, None);
+    providers::plan(program, index, request, pacts, &mut plans);
+    let mut generated = write(program, index, plans);
     module_tests::add(program, request, &mut generated);
     generated
 }
@@ -104,6 +109,9 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest, recor
         let sends_requests = [TestKind::Scenario, TestKind::Request].iter().any(|kind| request.kinds.contains(kind));
         if sends_requests && symbols.contains(&None) {
             scenarios.plan_inline_routes(file.at(FuncId::TOP_LEVEL), None, &mut plan_set);
+        }
+        for kind in TECHNIQUES.into_iter().filter(|kind| request.kinds.contains(kind)) {
+            Scenarios::new(names, index, &existing, &shared, recordings).plan_technique(kind, &chosen, &mut plan_set);
         }
         Layered::new(names, index).plan(&shared, &request.kinds, &symbols, &mut plan_set);
         plan_set

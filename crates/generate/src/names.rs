@@ -4,11 +4,13 @@ use lacuna_ir::{
     Export, FileId, FuncKey, Home, Key, Named, Node, NodeId, NodeKey, Parent, PlanType, PrimitiveKind, Sym, TypeKey,
     VarKey, Visibility, sym,
 };
+use lacuna_ir::{Obstacle, Reason};
 use lacuna_language::Semantics;
 use lacuna_language::behaviour::{Behaviour, Nullability};
 use lacuna_language::collaborators::Returns;
 use lacuna_language::rules::ModuleUnit;
-use lacuna_semantic::resolve::{Resolver, Space, Symbol, Ty, alternatives, simple_name};
+use lacuna_language::writer::{TestWriter, Tool};
+use lacuna_semantic::resolve::{Program, Resolver, Space, Symbol, Ty, alternatives, simple_name};
 
 /// What [`Names::describe`] calls a type that has no name.
 pub const UNNAMED_TYPE: &str = "…";
@@ -318,4 +320,11 @@ pub fn results_in(result: &Ty) -> Vec<Ty> {
 pub fn primitive_named(semantics: &Semantics, name: &str) -> Ty {
     let capitalized = || semantics.primitive(&heck::AsUpperCamelCase(name).to_string());
     semantics.primitive(name).or_else(capitalized).map_or(Ty::Unknown, Ty::Primitive)
+}
+
+/// Fails if the module of `file` lacks the library for a tool.
+pub fn require_tool(program: &Program, writer: &dyn TestWriter, file: FileId, tool: Tool) -> Result<(), Reason> {
+    let Some(library) = writer.missing_tool(program, program.source(file), tool) else { return Ok(()) };
+    let reason = program.profile(file).explain_missing_library(format!("its test needs {library}"));
+    Err(Obstacle::MissingLibrary.because(reason))
 }

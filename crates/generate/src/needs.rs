@@ -155,6 +155,9 @@ impl<'a> Needs<'a> {
             | TestKind::Interaction
             | TestKind::Request
             | TestKind::Integration
+            | TestKind::Contract
+            | TestKind::Broker
+            | TestKind::Snapshot
             | TestKind::Architecture
             | TestKind::Page
             | TestKind::Requirement => Box::new(std::iter::empty()),

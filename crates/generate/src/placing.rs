@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use lacuna_ir::{Generated, Obstacle};
-use lacuna_language::writer::{PlacedPlan, Work, Written};
+use heck::ToSnakeCase;
+use lacuna_ir::{Generated, Obstacle, SourceFile, TestKind, TestPlan};
+use lacuna_language::render::file_stem;
+use lacuna_language::writer::{PlacedPlan, TestWriter, Work, Written};
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 
@@ -16,7 +18,7 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out, .. }: 
     for (position, pending) in pending.iter().enumerate() {
         let file = pending.file;
         let writer = program.language(file).test_writer().map_err(String::from);
-        match writer.and_then(|writer| writer.place(program, program.source(file), &pending.plan)) {
+        match writer.and_then(|writer| place(program, writer, program.source(file), &pending.plan)) {
             Ok(path) => by_file.entry(path).or_default().extend([(position, pending.clone())]),
             Err(reason) => _ = generated.declined.insert(position, reason),
         }
@@ -49,4 +51,41 @@ pub fn write(program: &Program, index: &Index, Plans { pending, left_out, .. }: 
     }
     generated.left_out.sort_by(|a, b| (&a.site.path, a.site.span.start).cmp(&(&b.site.path, b.site.span.start)));
     generated
+}
+
+fn place(program: &Program, writer: &dyn TestWriter, source: &SourceFile, plan: &TestPlan) -> Result<PathBuf, String> {
+    if let Some(verification) = plan.verification() {
+        return provider_file(program, writer, source, &verification.provider);
+    }
+    let has_technique = plan.scenario().is_some_and(|scenario| scenario.technique.is_some());
+    let own = has_technique.then(|| own_file(program, writer, source, plan.kind)).flatten();
+    own.unwrap_or_else(|| writer.place(program, source, plan))
+}
+
+/// The file for a kind of test that starts a server, and so stays out of the file with the unit tests.
+pub fn own_file(
+    program: &Program,
+    writer: &dyn TestWriter,
+    source: &SourceFile,
+    kind: TestKind,
+) -> Option<Result<PathBuf, String>> {
+    let ending = match kind {
+        TestKind::Contract => "pact",
+        TestKind::Broker => "broker",
+        _ => return None,
+    };
+    Some(writer.place_topic(program, source, &words(&format!("{} {ending}", file_stem(&source.path)))))
+}
+
+pub fn provider_file(
+    program: &Program,
+    writer: &dyn TestWriter,
+    source: &SourceFile,
+    provider: &str,
+) -> Result<PathBuf, String> {
+    writer.place_topic(program, source, &words(&format!("{provider} provider pact")))
+}
+
+fn words(name: &str) -> Vec<String> {
+    name.to_snake_case().split('_').map(String::from).collect()
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use lacuna_ir::text::Span;
-use lacuna_ir::{DeclSpan, FileId, FuncId, Offer, Parent, Role, Target, TestKind, TypeKind};
+use lacuna_ir::{DeclSpan, FileId, FuncId, FuncKey, Offer, Parent, Role, Target, TestKind, TypeKind};
+use lacuna_language::writer::Tool;
 use lacuna_semantic::cases;
 use lacuna_semantic::cases::limits::{self, Holder, Limit};
 use lacuna_semantic::eval::Evaluator;
@@ -12,9 +13,9 @@ use lacuna_semantic::resolve::{Program, Resolver, Ty};
 use super::entries;
 use super::existing::Existing;
 use super::layered::Layered;
-use super::names::Names;
+use super::names::{Names, require_tool};
 use super::needs::Needs;
-use super::scenarios::is_entry;
+use super::scenarios::{is_entry, suits};
 
 /// A type with more functions than this is offered tests without checking what each lacks, which would delay the menu.
 const MAX_EXAMINED_FUNCTIONS: usize = 24;
@@ -85,6 +86,7 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
                     kinds.push(kind);
                 }
             }
+            kinds.extend(techniques_for(names, index, file.at(id)));
             // Code that tests reach only through its callers can still get tests of its own.
             if cases::deserves_test(code, id) && is_entry(names, file.at(id)) && !existing.expects_success(file.at(id))
             {
@@ -105,6 +107,22 @@ pub fn offers(program: &Program, index: &Index, file: FileId, at: Span) -> Vec<O
         (!kinds.is_empty()).then_some(Offer { symbol, target, kinds })
     };
     itertools::chain!(function, layered.route_at(at), ty, schema).filter_map(offer).collect()
+}
+
+/// The techniques that suit a function, and whose libraries its module has. Only planning tells whether a result is large
+/// enough for a snapshot, so that is never offered here.
+fn techniques_for(names: Names, index: &Index, function: FuncKey) -> impl Iterator<Item = TestKind> {
+    let program = names.resolver.program;
+    let writer = program.language(names.file).test_writer().ok();
+    let has_pact = writer.is_some_and(|writer| require_tool(program, writer, names.file, Tool::PactConsumer).is_ok());
+    let kinds = has_pact.then_some(TestKind::Contract).into_iter().chain([TestKind::Broker]);
+    kinds.filter(move |&kind| suits(names, index, function, kind))
+}
+
+/// The technique that suits one of a class's functions, whatever libraries its module has.
+pub fn technique_for(resolver: &Resolver, index: &Index, functions: &[FuncKey]) -> Option<TestKind> {
+    let fits = |&kind: &TestKind| functions.iter().any(|&it| suits(Names { resolver, file: it.file }, index, it, kind));
+    [TestKind::Contract, TestKind::Broker].into_iter().find(fits)
 }
 
 /// Groups targets by production file. Each span is the name of a declaration, and `None` stands for the whole file.

@@ -77,6 +77,7 @@ pub fn plural(noun: &str) -> String {
 pub fn singular(noun: &str) -> String {
     match noun {
         _ if let Some(stem) = noun.strip_suffix("ies") => format!("{stem}y"),
+        _ if let Some(stem) = noun.strip_suffix("elves") => format!("{stem}elf"),
         _ if noun.ends_with("sses") => noun[..noun.len() - 2].into(),
         _ if noun.ends_with("ss") || noun.ends_with("us") => noun.into(),
         _ => noun.strip_suffix('s').unwrap_or(noun).into(),

@@ -3,7 +3,8 @@
 use lacuna_ir::Layer;
 use lacuna_language::layers::{LayerSigns, Layering};
 
-pub static LAYERING: Layering = Layering { signs: SIGNS, containers: &[], test_handles: &["testing.T", "testing.TB"] };
+pub static LAYERING: Layering =
+    Layering { signs: SIGNS, containers: &[], topic_mark: None, test_handles: &["testing.T", "testing.TB"] };
 
 const SIGNS: &[LayerSigns] = &[
     LayerSigns {

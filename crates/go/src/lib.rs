@@ -14,6 +14,7 @@ mod collaborators;
 mod constraints;
 mod fixes;
 mod handlers;
+mod http_clients;
 mod layers;
 mod library;
 mod lower;

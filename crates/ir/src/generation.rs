@@ -30,6 +30,12 @@ pub enum TestKind {
     Branch,
     /// Tests with inputs that run the code of a surviving mutant.
     Mutant,
+    /// Pact tests: a consumer's for an HTTP client, and a provider's for a service that has pact files.
+    Contract,
+    /// A test that hands a listener a valid message, through a broker if the module has one for tests.
+    Broker,
+    /// A large result, compared with an approved snapshot.
+    Snapshot,
     /// Rules for the dependencies between a module's packages or folders.
     Architecture,
     /// Browser tests for the pages of a front end.
@@ -39,7 +45,7 @@ pub enum TestKind {
 }
 
 impl TestKind {
-    pub const ALL: [TestKind; 15] = [
+    pub const ALL: [TestKind; 18] = [
         TestKind::Scenario,
         TestKind::Boundary,
         TestKind::Enum,
@@ -53,6 +59,9 @@ impl TestKind {
         TestKind::Basic,
         TestKind::Branch,
         TestKind::Mutant,
+        TestKind::Contract,
+        TestKind::Broker,
+        TestKind::Snapshot,
         TestKind::Architecture,
         TestKind::Page,
     ];
@@ -86,6 +95,9 @@ impl TestKind {
             TestKind::Basic => "basic",
             TestKind::Branch => "branch",
             TestKind::Mutant => "mutant",
+            TestKind::Contract => "contract",
+            TestKind::Broker => "broker",
+            TestKind::Snapshot => "snapshot",
             TestKind::Architecture => "architecture",
             TestKind::Page => "page",
             TestKind::Requirement => "requirement",

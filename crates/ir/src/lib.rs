@@ -27,6 +27,7 @@ mod requirement;
 mod run;
 pub mod scenario;
 mod source;
+pub mod techniques;
 pub mod text;
 mod types;
 

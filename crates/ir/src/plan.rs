@@ -6,6 +6,7 @@
 use std::path::PathBuf;
 
 use super::scenario::Scenario;
+use super::techniques::Verification;
 use super::{Helper, HttpRequest, Literal, Primitive, Stage, Sym, TestKind, TypeKind, Visibility};
 
 /// The tests of one kind for one function. All rows share `call`, so that they can become one table.
@@ -71,6 +72,8 @@ pub enum Expectation {
     },
     /// The row is a whole test, and the only row of its plan. Its label says what the function does on this path.
     Scenario(Box<Scenario>),
+    /// The row is a provider's verification, and the only row of its plan.
+    Verification(Box<Verification>),
     /// A person must fill in the value. The test has [`super::DRAFT_MARKER`] in a string literal, and fails until then.
     Draft,
     /// The test is a probe: it fails with the call's outcome in its message, labelled with this number. Such a test is
@@ -81,6 +84,14 @@ pub enum Expectation {
 impl TestPlan {
     pub fn scenario(&self) -> Option<&Scenario> {
         if let Expectation::Scenario(scenario) = &self.rows.first()?.expects { Some(scenario) } else { None }
+    }
+
+    pub fn verification(&self) -> Option<&Verification> {
+        if let Expectation::Verification(verification) = &self.rows.first()?.expects {
+            Some(verification)
+        } else {
+            None
+        }
     }
 }
 

@@ -14,6 +14,8 @@ pub enum Obstacle {
     Unwritable,
     NotVerified,
     Cycle,
+    NeedsRun,
+    ProviderState,
 }
 
 /// An obstacle, and a clause that says what exactly is in the way.
@@ -41,6 +43,8 @@ impl Obstacle {
             Obstacle::Unwritable => "unwritable",
             Obstacle::NotVerified => "not-verified",
             Obstacle::Cycle => "cycle",
+            Obstacle::NeedsRun => "needs-run",
+            Obstacle::ProviderState => "provider-state",
         }
     }
 
@@ -63,6 +67,8 @@ impl Obstacle {
             Obstacle::NothingToCheck => "Test it where its effect shows, or run with --drafts and add the check.",
             Obstacle::SideEffect => "Pass that dependency in, so that it can be mocked.",
             Obstacle::Cycle => "Remove that dependency, and generate the rules again.",
+            Obstacle::NeedsRun => "Run with --record.",
+            Obstacle::ProviderState => "Store that data in the state's handler, unless the service starts with it.",
             Obstacle::Unwritable => "Write this test by hand.",
             Obstacle::NotVerified => "Run without --verify to see the test, and correct it by hand.",
         }

@@ -8,6 +8,7 @@
 //! ```
 
 use crate::exchange::{Incoming, Reply};
+use crate::techniques::{Interaction, Publication, Technique};
 use crate::text::Span;
 use crate::{Home, PlanType, Preparation, Sym, Term};
 
@@ -27,6 +28,7 @@ pub struct Scenario {
     pub is_pinned: bool,
     /// A call that has to run after the test, however that ends, so that other tests do not see its state.
     pub clean_up: Option<Term>,
+    pub technique: Option<Technique>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -371,8 +373,19 @@ impl Scenario {
             value.args.iter_mut().for_each(|arg| visitor.term(arg));
         }
         visitor.term(&mut self.act);
+        if let Some(Technique::Broker(message)) = &mut self.technique {
+            message.key.iter_mut().chain([&mut message.payload]).for_each(|part| visitor.term(part));
+        }
         self.checks.iter_mut().for_each(|check| check.visit(visitor));
         self.clean_up.iter_mut().for_each(|call| visitor.term(call));
+    }
+
+    pub fn interaction(&self) -> Option<&Interaction> {
+        if let Some(Technique::Contract(interaction)) = &self.technique { Some(interaction) } else { None }
+    }
+
+    pub fn publication(&self) -> Option<&Publication> {
+        if let Some(Technique::Broker(publication)) = &self.technique { Some(publication) } else { None }
     }
 
     /// The variables that the scenario watches, if it is a probe.

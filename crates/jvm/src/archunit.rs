@@ -4,22 +4,17 @@ use std::path::{Path, PathBuf};
 
 use heck::ToLowerCamelCase;
 use itertools::Itertools;
-use lacuna_ir::{Obstacle, Profile, Reason, SourceFile};
+use lacuna_ir::{Obstacle, Reason, SourceFile};
 use lacuna_language::architecture::{Architecture, Rule};
 use lacuna_language::render::identifier_words;
-
-use crate::java::profile::libraries::ARCHUNIT;
 
 pub const CLASS: &str = "Architecture";
 pub const TYPES: [&str; 2] =
     ["com.tngtech.archunit.core.importer.ClassFileImporter", "com.tngtech.archunit.core.importer.ImportOption"];
 
-pub fn require_library(profile: &Profile, architecture: &Architecture) -> Result<(), Reason> {
-    match (profile.has(ARCHUNIT.name), architecture.base.is_empty()) {
-        (false, _) => Err(Obstacle::MissingLibrary.because("architecture tests need `com.tngtech.archunit:archunit`")),
-        (_, true) => Err(Obstacle::NothingToCheck.because("its module's packages have no common start")),
-        _ => Ok(()),
-    }
+pub fn require_base(architecture: &Architecture) -> Result<(), Reason> {
+    let has_base = !architecture.base.is_empty();
+    has_base.then_some(()).ok_or_else(|| Obstacle::NothingToCheck.because("its module's packages have no common start"))
 }
 
 /// Moves a test file from the package of `source` up to the base package, and returns it with its package. It stays

@@ -11,11 +11,14 @@
 //! toolchain   toolchain (Maven and Gradle), sandbox, probing
 //! ```
 
+mod approvals;
 mod archunit;
 mod java;
 mod kotlin;
+mod pact;
 #[cfg(test)]
 mod test_support;
+mod tools;
 
 pub use java::JAVA;
 pub use kotlin::KOTLIN;

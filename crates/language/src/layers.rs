@@ -8,6 +8,9 @@ pub struct Layering {
     /// The annotations that start a dependency injection container. Empty in languages whose tests get their database
     /// from a helper function.
     pub containers: &'static [Container],
+    /// The annotation of a listener to which a test can publish, its argument that names the topics, and the other
+    /// arguments that do not change which messages arrive.
+    pub topic_mark: Option<(&'static str, &'static str, &'static [&'static str])>,
     /// The paths of the types that a runner passes to a test, and a test to its helpers, such as Go's `testing.T`.
     pub test_handles: &'static [&'static str],
 }

@@ -10,6 +10,7 @@ pub mod behaviour;
 pub mod collaborators;
 pub mod data_schema;
 pub mod fixes;
+pub mod http_clients;
 mod indirect;
 pub mod ir_dump;
 pub mod layers;

@@ -9,6 +9,7 @@ use lacuna_ir::{Habit, Harness, Obstacle, Profile, Reason, Requirement, SourceFi
 
 use super::architecture::Architecture;
 use super::collaborators::Mocking;
+use super::http_clients::{HttpClients, NO_HTTP_CLIENTS};
 use super::render::Format;
 use super::serving::{ControllerKit, RouterKit};
 use super::{Layout, Project};
@@ -42,6 +43,20 @@ pub trait TestWriter: Sync {
         Err(Obstacle::Unwritable.because("this language has no page tests"))
     }
 
+    fn http_clients(&self) -> &'static HttpClients {
+        &NO_HTTP_CLIENTS
+    }
+
+    /// What the module of `source` must depend on to use a tool, or `None` if it has that.
+    fn missing_tool(&self, _: &dyn Files, _source: &SourceFile, _: Tool) -> Option<&'static str> {
+        Some("a library that Lacuna does not know for this language")
+    }
+
+    /// Where the snapshots of a test file are kept. `None` in a language without snapshot tests.
+    fn snapshot_store(&self, _test_file: &Path) -> Option<SnapshotStore> {
+        None
+    }
+
     /// The conventions that tests for `source` would follow, or the reason why no tests can be written for it.
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String>;
 
@@ -70,6 +85,27 @@ pub trait TestWriter: Sync {
 
     /// The library that a module lacks for request tests of the kind `harness`, or `None` if it lacks nothing.
     fn missing_request_library(&self, profile: &Profile, harness: Harness) -> Option<&'static str>;
+}
+
+/// What a contract, broker or snapshot test needs a library for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    PactConsumer,
+    PactProvider,
+    /// A broker to which a test can publish without reaching a real one.
+    Broker,
+    Snapshots,
+}
+
+/// The files in which a library keeps the snapshots of one test file.
+pub struct SnapshotStore {
+    pub folder: PathBuf,
+    /// The pattern for the names of the files that a first run writes.
+    pub pattern: String,
+    /// The end of such a name, and what approving the file replaces it by.
+    pub approval: Option<(&'static str, &'static str)>,
+    /// The variables, as `NAME=value`, with which a run writes the snapshots that are missing.
+    pub variables: &'static [&'static str],
 }
 
 /// Read access to the workspace, with unsaved buffers in place of their files.

@@ -12,6 +12,7 @@
 mod behaviour;
 mod built_ins;
 mod fixes;
+mod http_clients;
 mod layers;
 mod library;
 mod lower;

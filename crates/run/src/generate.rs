@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use lacuna_engine::{Pending, Plans, Recordings, Snapshot};
-use lacuna_ir::{DRAFT_MARKER, Generated, GenerationRequest, LeftOut, Role, Target, TestId};
+use lacuna_ir::{DRAFT_MARKER, Generated, GenerationRequest, LeftOut, Role, Target, TestFileEdit, TestId, TestKind};
 use serde::Serialize;
 
 use crate::record::drafts::{self, FinishedDrafts};
-use crate::record::{rows, scenarios};
+use crate::record::{rows, scenarios, snapshots};
 use crate::runner::{self, Control, Unrunnable};
 use crate::session::RunSession;
 use crate::session::scope::Scope;
@@ -74,6 +74,11 @@ pub fn generate(
         !request.kinds.iter().any(|kind| kind.is_for_module()),
         "architecture and page tests have no values to record, and no mutants to catch; generate them without a run"
     );
+    // A snapshot is stored under its test's name, so no later step may drop or rename a test of its file.
+    anyhow::ensure!(
+        !request.kinds.contains(&TestKind::Snapshot) || request.kinds.len() == 1 && !run_options.verifies,
+        "snapshots are taken in a run of their own; use --record without --verify, and with no other kind"
+    );
     control.confinement.mechanism()?;
     let finishes_drafts = run_options.records && !run_options.is_quick;
     let old_drafts = if finishes_drafts { drafts_for(snapshot, &request.targets)? } else { Vec::new() };
@@ -82,6 +87,7 @@ pub fn generate(
     let files = targets.clone().map(|it| it.path.clone()).chain(old_drafts.iter().map(|test| test.path.clone()));
     let mut outcome = RunOutcome { was_recorded: run_options.records, ..RunOutcome::default() };
     let (mut kept, mut left_out, mut now) = (Vec::new(), Vec::new(), snapshot.clone());
+    let mut snapshot_edits = Vec::new();
     for build in runner::builds(snapshot, files.unique().collect_vec()) {
         let files: &[PathBuf] = build.as_ref().map_or_else(|unrunnable| &unrunnable.files, |build| &build.files);
         let own_drafts = old_drafts.iter().filter(|test| files.contains(&test.path)).cloned().collect_vec();
@@ -90,7 +96,8 @@ pub fn generate(
         let plan = |snapshot: &Snapshot| snapshot.plan(request, run_options.records.then(Recordings::default).as_ref());
         control.tell("Planning tests");
         let mut plans = plan(&now)?;
-        let has_open_values = !plans.probes.is_empty() || plans.pending.iter().any(|it| it.drafts().next().is_some());
+        let is_open = |plan: &Pending| plan.drafts().next().is_some() || plan.plan.kind == TestKind::Snapshot;
+        let has_open_values = !plans.probes.is_empty() || plans.pending.iter().any(is_open);
         if own_drafts.is_empty() && !has_open_values && (plans.pending.is_empty() || !run_options.verifies) {
             kept.append(&mut plans.pending);
             left_out.append(&mut plans.left_out);
@@ -111,7 +118,9 @@ pub fn generate(
             now = crate::with_files(&now, &session.kept);
             plans = plan(&session.now)?;
         }
-        let (finished, drafts) = record_and_verify(&mut session, request, plans, run_options.into(), &mut left_out)?;
+        record(&mut session, request, &mut plans, run_options.into())?;
+        snapshot_edits.extend(take_snapshots(&mut session, &mut plans)?);
+        let (finished, drafts) = prove(&mut session, plans, run_options.into(), &mut left_out)?;
         let after = coverage_with(&mut session, &scope, &finished, is_of_whole_suite)?;
         outcome.coverage.extend(after.map(|after| CoverageGain { before, after, is_of_whole_suite }));
         kept.extend(finished.into_iter().chain(drafts.into_iter().filter(|_| keeps_drafts)));
@@ -120,6 +129,7 @@ pub fn generate(
     kept.sort_by_key(Pending::order);
     outcome.generated = now.write(kept)?;
     outcome.generated.left_out.extend(left_out);
+    outcome.generated.edits.extend(snapshot_edits);
     Ok(outcome)
 }
 
@@ -184,22 +194,22 @@ impl From<RunOptions> for Proof {
     }
 }
 
-/// Records and proves the `plans` for a request. Returns the finished plans that are proven, and the plans that are still
-/// drafts. The sites that get no finished test are added to `left`, each with the reason.
-pub(crate) fn record_and_verify(
-    session: &mut RunSession,
-    request: &GenerationRequest,
-    mut plans: Plans,
-    proof: Proof,
-    left: &mut Vec<LeftOut>,
-) -> Result<(Vec<Pending>, Vec<Pending>)> {
+fn record(session: &mut RunSession, request: &GenerationRequest, plans: &mut Plans, proof: Proof) -> Result<()> {
     let recording_runs = if plans.probes.is_empty() { 0 } else { 2 };
     session.scratch_build.runs_left = recording_runs + if proof == Proof::Passes { 2 } else { 4 };
-    scenarios::record(session, request, &mut plans)?;
-    prove(session, plans, proof, left)
+    scenarios::record(session, request, plans)
 }
 
-/// The second half of [`record_and_verify`], for plans whose scenarios are recorded.
+/// Takes the snapshots for the plans that need one, and drops those that get none. Returns the edits that add them.
+fn take_snapshots(session: &mut RunSession, plans: &mut Plans) -> Result<Vec<TestFileEdit>> {
+    let wanting = plans.pending.extract_if(.., |it| it.plan.kind == TestKind::Snapshot).collect();
+    let (approved, edits) = snapshots::approve(session, wanting, &mut plans.left_out)?;
+    plans.pending.extend(approved);
+    Ok(edits)
+}
+
+/// Proves plans whose scenarios are recorded. Returns the finished plans that are proven, and the plans that are still
+/// drafts. The sites that get no finished test are added to `left`, each with the reason.
 pub(crate) fn prove(
     session: &mut RunSession,
     mut plans: Plans,

@@ -3,7 +3,7 @@
 use lacuna_ir::Layer;
 use lacuna_language::layers::{LayerSigns, Layering};
 
-pub static LAYERING: Layering = Layering { signs: SIGNS, containers: &[], test_handles: &[] };
+pub static LAYERING: Layering = Layering { signs: SIGNS, containers: &[], topic_mark: None, test_handles: &[] };
 
 const SIGNS: &[LayerSigns] = &[
     LayerSigns {

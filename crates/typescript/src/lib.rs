@@ -12,6 +12,7 @@
 mod behaviour;
 mod collaborators;
 mod fixes;
+mod http_clients;
 mod layers;
 mod library;
 mod lower;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use lacuna_engine::workspace::{self, PendingWrite};
 use lacuna_ir::text::{LineIndex, insert_all};
-use lacuna_ir::{GenerationRequest, LeftOut, TestFileEdit, TestSite, WrittenTest};
+use lacuna_ir::{GenerationRequest, LeftOut, TestFileEdit, TestKind, TestSite, WrittenTest};
 use lacuna_run::runner::{Control, Overlay};
 use lacuna_run::{CoverageGain, RunOptions, RunOutcome};
 use serde::Serialize;
@@ -209,6 +209,16 @@ impl Report {
             let symbols = tests.iter().map(|test| &test.symbol).unique().join(", ");
             let new = if *created { " (new)" } else { "" };
             text += &format!("  {path}{new}: {} for {symbols}\n", count(tests.len(), "test"));
+        }
+        if tests().any(|test| test.kind == TestKind::Snapshot.name()) {
+            let snapshots = self
+                .files
+                .iter()
+                .filter(|file| file.tests.is_empty() && self.drafts.iter().all(|it| it.path != file.path));
+            text += &format!(
+                "Read the snapshots before you commit them:\n{}",
+                snapshots.map(|file| format!("  {}\n", file.path)).join("")
+            );
         }
         match tests().filter(|test| test.draft).count() {
             0 => text,

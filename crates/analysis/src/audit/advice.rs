@@ -57,7 +57,8 @@ pub fn add_commands(program: &Program, index: &Index, classes: &mut [Class], lim
     for (fitting, classes) in in_need.into_group_map_by(|class| class.layer.test_kind()) {
         let kinds = TestKind::DEFAULT.into_iter().chain([fitting]).unique().collect();
         let targets = classes.iter().flat_map(|class| targets(program, class)).collect();
-        let generated = lacuna_generate::generate(program, index, &GenerationRequest { targets, kinds, drafts: true });
+        let generated =
+            lacuna_generate::generate(program, index, &GenerationRequest { targets, kinds, drafts: true }, &[]);
         let tests = generated.edits.iter().flat_map(|edit| &edit.tests);
         let finished: FxHashSet<_> = tests.filter(|it| !it.is_draft).map(|it| (&it.symbol, it.kind)).collect();
         let served = generated.served.iter().into_group_map_by(|site| &site.path);

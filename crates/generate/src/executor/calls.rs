@@ -131,6 +131,11 @@ impl PathExecutor<'_> {
     }
 
     fn call_method(&mut self, node: NodeKey, receiver: Value, name: Sym, target: &Callee, args: &[NodeId]) -> Flow {
+        if !matches!(target, Callee::Functions { .. })
+            && let Some(result) = self.client_member(node, &receiver, name, args)
+        {
+            return result;
+        }
         if let Callee::Functions { candidates, .. } = target
             && let [extension] = candidates[..]
             && self.resolver.is_extension(extension)

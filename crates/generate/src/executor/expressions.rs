@@ -22,6 +22,7 @@ impl PathExecutor<'_> {
         }
         self.note_surroundings(node);
         let value = self.expression(node)?;
+        let value = self.observe_response(node, value)?;
         let value = if self.semantics.operators.applies_to_sequences { self.with_marks(node, value)? } else { value };
         self.trace.last_node = Some(node);
         self.observe_usage(node, &value);
@@ -49,6 +50,7 @@ impl PathExecutor<'_> {
         self.note_usage(&manager, Usage::Mock);
         let is_awaited = self.resolver.has_mark(node, Mark::AsyncContextManager);
         Ok(match self.is_statement(node) {
+            _ if manager.data.client_part().is_some() => manager,
             true if manager.data.is_mock() || manager.data.family() == Some(Family::Harmless) => manager,
             false if manager.data.is_mock() && self.is_scenario() => {
                 return self.call_stub(
@@ -127,6 +129,11 @@ impl PathExecutor<'_> {
                     return Ok(Data::Undefined.from(holder.source));
                 }
                 self.element(node, &holder, &index)?
+            }
+            Node::Call { callee, args } | Node::New { class: callee, args }
+                if let Some(model) = self.parse_model(node, node.to(*callee), args) =>
+            {
+                model?
             }
             Node::Call { callee, args } => self.call(node, node.to(*callee), args)?,
             Node::New { class, args } if self.resolver.is_plain_call(node) => self.call(node, node.to(*class), args)?,

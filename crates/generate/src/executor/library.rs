@@ -84,6 +84,7 @@ impl PathExecutor<'_> {
 
     pub(super) fn call_library(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Flow {
         match self.operation_of(path) {
+            _ if let Some(result) = self.client_function(node, path, args) => result,
             Some((_, Operation::Error)) => self.new_error(node, path, args),
             Some((_, Operation::ConvertsToClass(rules))) => self.convert_to_class(node, rules, args),
             Some((path, Operation::Exchange(operation))) => self.on_exchange(node, path, operation, false, args),

@@ -16,6 +16,7 @@ mod ambient;
 mod assumptions;
 mod callbacks;
 mod calls;
+mod client;
 mod collections;
 mod concurrency;
 mod conversions;
@@ -68,6 +69,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use ambient::AmbientUse;
+pub use client::Outgoing;
 pub use equality::data_constructor;
 pub use exchange::{ContextKey, StoredValue, usual_method};
 pub use executions::{Execution, execute};

@@ -289,6 +289,7 @@ impl PathExecutor<'_> {
                 }
             }
             Data::Unknown => Ok(self.use_unknown(node)),
+            _ if let Some(result) = self.client_member(node, holder, name, &[]) => result,
             data if let Some(kind) = data.exchange_part() => self.on_exchange_part(node, kind, name, &[]),
             data if let Some(member) = data.structure_member(&name) => Ok(member.clone()),
             _ if name == "length" || name == "size" => Ok(self.length(holder)),

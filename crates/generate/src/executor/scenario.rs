@@ -41,6 +41,7 @@ pub fn run_path<'a>(
         executor.lasting_doubt("it does not wait for a goroutine, so a test of it would be flaky".into());
     }
     let result = result.and_then(|result| executor.awaited(result)).and_then(|result| executor.handled(result));
+    let result = result.and_then(|result| executor.settle_response(result));
     let end = executor.path_end(result);
     // Without answers, a getter that calls a mock or an unknown library has a doubt, and is not used.
     executor.answers = None;

@@ -37,6 +37,9 @@ pub trait Answers {
     /// Whether the test is going to be run, to learn what the executor cannot.
     fn is_recording(&self) -> bool;
 
+    /// The client libraries to follow, if the scenario is a contract test.
+    fn http_clients(&self) -> Option<&'static lacuna_language::http_clients::HttpClients>;
+
     /// The exact type of the input in a slot, if it is known.
     fn type_in(&self, slot: Slot) -> Option<Ty>;
 }

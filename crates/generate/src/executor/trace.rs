@@ -71,6 +71,7 @@ pub struct Trace {
     pub(super) tasks: super::concurrency::Tasks,
     pub routing: super::route_blocks::RoutingTrace,
     pub exchange: super::exchange::ExchangeTrace,
+    pub client: super::client::ClientTrace,
     pub ambient: Option<super::AmbientUse>,
     pub unknowns: super::Unknowns,
     pub served: super::routes::Served,
@@ -272,7 +273,7 @@ impl PathExecutor<'_> {
         match (value.source, object.input.get()) {
             (Source::Input(slot), _) => self.trace.input_reads.push(slot),
             // The object's constructor has built this part from its inputs.
-            _ if value.data.object().is_some_and(holds_input) => {}
+            _ if value.data.object().is_some_and(holds_input) || value.data.client_part().is_some() => {}
             (_, Some(slot)) if !self.trace.has_changed(slot, field) => self.trace.unset_reads.push((slot, field)),
             _ => {}
         }

@@ -125,7 +125,7 @@ impl PathExecutor<'_> {
         Ok(())
     }
 
-    fn want_all_fields(&mut self, value: &Value, depth: usize) {
+    pub(super) fn want_all_fields(&mut self, value: &Value, depth: usize) {
         if depth > MAX_NESTING {
             return;
         }

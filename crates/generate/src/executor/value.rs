@@ -96,6 +96,10 @@ pub enum ForeignOrigin {
     Structure(&'static Structure, super::structures::Members),
     /// The part of this kind of the request or the response that a handler gets.
     Exchange(&'static str),
+    /// An HTTP client, its request or its response.
+    Client(super::client::ClientPart),
+    /// The JSON at this place in a response, before anything has shown its type.
+    Undecoded(Slot),
     /// A duration in nanoseconds that depends on the real clock, and lies in this range.
     Span(std::ops::Range<i128>),
     /// A class literal.

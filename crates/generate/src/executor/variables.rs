@@ -108,6 +108,7 @@ impl PathExecutor<'_> {
                     self.note_read(object, name, &field);
                     field
                 }
+                (Step::Field(name), data) if data.client_part().is_some() => self.member(&value, name, self.goal.at)?,
                 (Step::Rest, Data::Object(object)) if let Some(rest) = self.rest_of(var, object) => rest,
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
                 (Step::Position(at), Data::List(list))

@@ -49,6 +49,8 @@ pub struct Catalog {
     pub(super) is_for_scenarios: bool,
     /// The scenarios are going to be run, to learn what the executor cannot.
     pub is_recording: bool,
+    /// The client libraries to follow, if the scenarios are contract tests.
+    pub http_clients: Option<&'static lacuna_language::http_clients::HttpClients>,
     /// How the test file sets up the class whose scenarios are being planned.
     pub set_up: RefCell<Option<Rc<SetUp>>>,
     /// The imports that the scenarios of this file replace by mocks.

@@ -11,7 +11,7 @@ use lacuna_semantic::resolve::{Ty, Variant};
 
 use super::scenario::is_mutable_collection;
 use super::{BuildResult, BuiltValue, Catalog, Choice, InputBuilder, Optionality, Recipe, Slot};
-use crate::executor::Data;
+use crate::executor::{Data, Outgoing};
 
 const MAX_SUBTYPES: usize = 8;
 /// From this depth on, an input holds the constant `EMPTY` of a class that has one, and prefers short constructors.
@@ -47,6 +47,8 @@ pub enum Construction {
     EmptyOptional(Ty),
     /// The term that the `Catalog` prescribes for this type, such as a test database.
     Provided(Term),
+    /// A real HTTP client of this kind, which talks to the mock server of a contract test.
+    Client(Term, &'static str),
 }
 
 impl Construction {
@@ -500,6 +502,9 @@ impl InputBuilder<'_> {
             Construction::Mock(ty) => self.mock(ty)?,
             Construction::EmptyOptional(ty) => self.optional(slot, ty, false)?,
             Construction::Fake(ty) => self.fake(slot, ty)?,
+            Construction::Client(client, kind) => {
+                BuiltValue::exact(client.clone(), Recipe::Known(Data::client(kind, Outgoing::to_provider())))
+            }
             Construction::Provided(value) => {
                 BuiltValue::exact(value.clone(), Recipe::Known(Data::Opaque(Family::Other)))
             }

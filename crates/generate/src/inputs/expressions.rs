@@ -47,6 +47,10 @@ impl InputBuilder<'_> {
                     .given();
             }
             Expression::Element => return self.value(slot.part(0), &element, Optionality::Present)?.given(),
+            Expression::LastElement => {
+                let last = type_args.last().cloned().unwrap_or_default();
+                return self.value(slot.part(1), &last, Optionality::Present)?.given();
+            }
             Expression::Elements(list) => {
                 return self
                     .value(slot.part(0), &Ty::Foreign(sym(list), [element].into()), Optionality::Present)?

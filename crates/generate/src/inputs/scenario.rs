@@ -227,6 +227,10 @@ impl Answers for ScenarioInputs<'_> {
         self.builder.borrow().catalog.is_recording
     }
 
+    fn http_clients(&self) -> Option<&'static lacuna_language::http_clients::HttpClients> {
+        self.builder.borrow().catalog.http_clients
+    }
+
     fn type_in(&self, slot: Slot) -> Option<Ty> {
         let builder = self.builder.borrow();
         match (builder.choices.get(&slot), builder.scenario.terms.get(&slot)?) {
@@ -267,8 +271,13 @@ impl InputBuilder<'_> {
         Ok(BuiltValue::exact(Term::Variable(position), recipe))
     }
 
-    /// The construction that the test file's own set-up uses for the receiver, or for one of its dependencies.
+    /// The construction that a contract test needs for an HTTP client, or that the test file's own set-up uses for the
+    /// receiver or for one of its dependencies.
     pub(super) fn prescribed(&self, slot: Slot, ty: &Ty) -> Option<Construction> {
+        if let (Some(clients), Ty::Foreign(path, _)) = (self.catalog.http_clients, ty.core()) {
+            let client = lacuna_semantic::resolve::alternatives(path).iter().find_map(|path| (clients.client)(path));
+            return client.map(|(term, kind)| Construction::Client(term, kind));
+        }
         let set_up = self.catalog.set_up.borrow().clone()?;
         if slot == Slot::RECEIVER {
             return Some(Construction::New(ty.clone(), set_up.constructor));

@@ -6,6 +6,7 @@
 //! OrderRepository.find(id)     a draft that calls it on the project's test database
 //! ```
 
+mod applications;
 mod integration;
 mod payload;
 mod replies;
@@ -16,6 +17,7 @@ mod stages;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+pub use applications::{Application, all as applications};
 use itertools::Itertools;
 use lacuna_ir::text::Span;
 use lacuna_ir::{

@@ -46,7 +46,7 @@ pub fn of(
 }
 
 /// The project's own router as a server: the variable that holds the router, or a call of the function that returns it.
-fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) -> Result<Server, String> {
+pub fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) -> Result<Server, String> {
     let (resolver, code) = (names.resolver, names.resolver.code(router.file));
     let earlier = |&node: &NodeKey| match resolver.symbol(node) {
         _ if node == router || node.file != router.file => None,
@@ -110,16 +110,7 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
             code.globals.iter().filter_map(|it| if let Binding::Var(var) = it.1 { Some(router.to(var)) } else { None });
         let name =
             globals.filter(holds_it).find_map(|var| names.variable(var).ok()).ok_or("its router is not exported")?;
-        let (is_constructor, is_async, returns_error, declares_exceptions) = Default::default();
-        let subject = Subject {
-            name: name.clone(),
-            is_constructor,
-            is_async,
-            results: Vec::new(),
-            returns_error,
-            declares_exceptions,
-        };
-        return Ok(Server { subject, term: Term::Constant(name), is_bare });
+        return Ok(Server { subject: subject_of(name.clone()), term: Term::Constant(name), is_bare });
     }
     let returns_it = match code.statements(maker).last().map(|&last| &code[last]) {
         Some(&Node::Return(Some(value))) => {
@@ -134,6 +125,12 @@ fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeKey) 
     let call = inputs::answering(names, catalog, &signature, &called_by(names, handler(names, route)))?;
     let term = if signature.subject.returns_error { Term::Checked(Box::new(call)) } else { call };
     Ok(Server { subject: signature.subject, term, is_bare })
+}
+
+/// A variable or a class as the subject of a test.
+pub fn subject_of(name: lacuna_ir::Named) -> Subject {
+    let (is_constructor, is_async, returns_error, declares_exceptions) = Default::default();
+    Subject { name, is_constructor, is_async, results: Vec::new(), returns_error, declares_exceptions }
 }
 
 /// A router that the test creates itself, and on which it registers only this route. `maker` is the library path of the

@@ -33,12 +33,33 @@ impl Visitor for Inlining {
 }
 
 pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scenario {
-    let PlannedTest { wiring_stubs, wired_mocks, givens, clean_up, stubs, incoming, act, checks, is_pinned, .. } = test;
+    let PlannedTest {
+        wiring_stubs,
+        wired_mocks,
+        givens,
+        clean_up,
+        stubs,
+        incoming,
+        act,
+        checks,
+        is_pinned,
+        technique,
+        ..
+    } = test;
     let mut stubs = stubs.into_iter().map(|(call, answer)| Arrangement::Stub(call, answer)).collect_vec();
     let wiring = stubs.drain(..wiring_stubs).collect_vec();
     let (clean_up, context) = clean_up.unzip();
-    let mut scenario =
-        Scenario { variables: Vec::new(), fixture: None, arrange: stubs, incoming, act, checks, is_pinned, clean_up };
+    let mut scenario = Scenario {
+        variables: Vec::new(),
+        fixture: None,
+        arrange: stubs,
+        incoming,
+        act,
+        checks,
+        is_pinned,
+        clean_up,
+        technique,
+    };
     let receiver = givens.iter().position(|given| given.slot == Slot::RECEIVER);
     let mut steps = givens.iter().enumerate().map(|(position, given)| steps_of(position, given)).collect_vec();
     let is_mock = |position: usize| givens[position].mocked.is_some();
@@ -57,7 +78,9 @@ pub fn scenario(names: Names, test: PlannedTest, set_up: Option<&SetUp>) -> Scen
         let settings = split_off_properties(&givens, &mut steps, receiver, &wired_mocks);
         own_steps.splice(0..0, settings);
         is_shared = mention_counts(&mut steps, vec![receiver]).into_iter().map(|count| count > 0).collect();
-        if set_up.is_none() && !(0..givens.len()).any(|position| is_shared[position] && is_mock(position)) {
+        let has_mocks = (0..givens.len()).any(|position| is_shared[position] && is_mock(position));
+        // The address of a mock server is known only inside the test.
+        if set_up.is_none() && !has_mocks || scenario.interaction().is_some() {
             (steps[receiver], own_steps) = (all, Vec::new());
             is_shared.fill(false);
         }

@@ -19,6 +19,7 @@ use super::paging::paging_choices;
 use super::planned_test::PlannedTest;
 use super::recording::Recorder;
 use super::requests::Route;
+use super::techniques::Aim;
 use crate::executor::{self, Data, ExecutionContext, Goal, PathEnd, PathRun, Point, StubbedCall, Trace, Value};
 use crate::inputs::{Catalog, Choice, Choices, Samples, ScenarioInputs, Signature, Slot};
 use crate::names::Names;
@@ -39,6 +40,8 @@ pub struct Subject<'a> {
     pub samples: Rc<Samples>,
     /// The function's route, if its tests should send requests.
     pub route: Option<&'a Route>,
+    /// The technique that the tests should use.
+    pub aim: Option<&'a Aim>,
     /// With a recorder, a path that cannot be followed for sure is taken to work until its run says otherwise.
     pub recorder: Option<&'a Recorder<'a>>,
 }
@@ -286,7 +289,7 @@ impl Subject<'_> {
             has_result: matches!(&ending, Ok(Ending::Returns(results)) if results.iter().any(|it| !it.data.is_empty() && !matches!(it.data, Data::Optional(None)))),
             succeeds: ending.map(|ending| matches!(ending, Ending::Returns(_)) && !run.trace.rejects_request()),
             rejected_input: run.trace.rejected_input,
-            mock_calls: run.trace.calls.len(),
+            mock_calls: run.trace.calls.len() + usize::from(run.trace.client.interaction.is_some()),
             steps: run.steps + 10 * inputs.slots().len() as u32,
             points: std::mem::take(&mut run.trace.points),
             test,

@@ -257,6 +257,8 @@ impl Observer<'_, '_> {
     fn foreign(&mut self, origin: &ForeignOrigin) -> Option<Term> {
         match origin {
             ForeignOrigin::Exchange(_)
+            | ForeignOrigin::Client(_)
+            | ForeignOrigin::Undecoded(_)
             | ForeignOrigin::Span(_)
             | ForeignOrigin::Input
             | ForeignOrigin::Now(_)

@@ -8,6 +8,7 @@
 //!   checks      derives stubs and checks from that         verify(members).save(member)
 //!   expected    follows where each value came from         view.name() is the argument "Grace"
 //!   recording   fills in what only a run can tell          the slug is "a-short-text"
+//! techniques  turns the main path into another kind of test  a contract, a published message or a snapshot
 //! naming      says what the function does on each path     saves the member
 //! assembly    declares and names the variables
 //! ```
@@ -38,6 +39,7 @@ mod search;
 mod served;
 mod set_up;
 mod suite_set_up;
+mod techniques;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -52,8 +54,10 @@ use lacuna_ir::{
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::Resolver;
 pub use recording::{Recording, Recordings, recording_key};
+pub use requests::instance_fields;
 use rustc_hash::FxHashMap;
 pub use set_up::{SetUp, Supplied};
+pub use techniques::{TECHNIQUES, suits};
 
 use self::attempt::Subject;
 use self::paths::{Path, Paths};
@@ -222,6 +226,17 @@ impl<'a> Scenarios<'a> {
         self.names.resolver.is_extension(function) && self.has_open_route(function)
     }
 
+    /// The signature of a function, with the result that a test gets once it has waited for it.
+    fn signature(&self, function: FuncKey) -> Result<Signature, Reason> {
+        let mut signature =
+            Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
+        if let Some(Subscription { result, .. }) = Subscription::of(self.names.resolver, function) {
+            signature.results = Vec::from_iter((self.names.describe(&result.core()) != "Void").then_some(result));
+            signature.subject.results = signature.results.iter().map(|ty| self.names.ty_or_unnamed(ty)).collect();
+        }
+        Ok(signature.through_handler(self.names).awaited(self.names))
+    }
+
     /// Plans the paths through a function, or through the handler of a route that it registers.
     fn plan_paths(
         &self,
@@ -241,14 +256,7 @@ impl<'a> Scenarios<'a> {
         if self.plan_inline_routes(function, Some(site).filter(|_| wanted.kind != TestKind::Request), plan_set) {
             return Ok(());
         }
-        let mut signature =
-            Signature::of(self.names, function).map_err(|reason| Obstacle::NotCallable.because(reason))?;
-        if let Some(Subscription { result, .. }) = Subscription::of(resolver, function) {
-            signature.results = Vec::from_iter((self.names.describe(&result.core()) != "Void").then_some(result));
-            signature.subject.results = signature.results.iter().map(|ty| self.names.ty_or_unnamed(ty)).collect();
-        }
-        let signature = signature.through_handler(self.names);
-        let mut signature = signature.awaited(self.names);
+        let mut signature = self.signature(function)?;
         self.catalog.mocked_modules.get_or_init(|| self.mocked_modules(&signature));
         let set_up = signature.receiver(self.names).and_then(|class| self.set_up(class, &signature));
         self.catalog.set_up.replace(set_up.clone());
@@ -262,6 +270,7 @@ impl<'a> Scenarios<'a> {
         let recorder = self.recordings.map(Recorder::new);
         let subject = Subject {
             recorder: recorder.as_ref(),
+            aim: None,
             route,
             body,
             names: self.names,
@@ -271,14 +280,7 @@ impl<'a> Scenarios<'a> {
             samples: Rc::default(),
         };
         let Paths { mut found, obstacle } = paths::of(&subject);
-        let plan_of = |test: PlannedTest, label: String| {
-            let PlannedTest { is_async, declares_exceptions, .. } = test;
-            let subject = lacuna_ir::Subject { is_async, declares_exceptions, ..signature.subject.clone() };
-            let scenario = assembly::scenario(self.names, test, set_up.as_deref());
-            let call = scenario.act.clone();
-            let rows = vec![Row { label, cells: Vec::new(), expects: Expectation::Scenario(Box::new(scenario)) }];
-            TestPlan { kind: wanted.kind, subject, topic: String::new(), call, columns: Vec::new(), rows }
-        };
+        let plan_of = |test: PlannedTest, label: String| subject.plan(wanted.kind, test, label);
         for probe in recorder.iter().flat_map(|recorder| recorder.missing.take()) {
             plan_set.add_probe(site, plan_of(probe, "probe".into()));
         }
@@ -430,6 +432,17 @@ impl<'a> Scenarios<'a> {
             Some(failure) => !self.existing.expects_error(function, &error_words(failure)),
             None => is_main && !self.existing.expects_success(function),
         }
+    }
+}
+
+impl Subject<'_> {
+    fn plan(&self, kind: TestKind, test: PlannedTest, label: String) -> TestPlan {
+        let PlannedTest { is_async, declares_exceptions, .. } = test;
+        let subject = lacuna_ir::Subject { is_async, declares_exceptions, ..self.signature.subject.clone() };
+        let scenario = assembly::scenario(self.names, test, self.catalog.set_up.borrow().as_deref());
+        let call = scenario.act.clone();
+        let rows = vec![Row { label, cells: Vec::new(), expects: Expectation::Scenario(Box::new(scenario)) }];
+        TestPlan { kind, subject, topic: String::new(), call, columns: Vec::new(), rows }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Turns a settled execution into a test: its inputs, its stubs, its call and its checks.
 
 use lacuna_ir::scenario::{Access, Answer, Check, Expected, ExpectedValue, MockCall};
+use lacuna_ir::techniques::Technique;
 use lacuna_ir::{Modifiers, NodeKey, Term};
 
 use super::assembly::parts;
@@ -41,6 +42,7 @@ pub struct PlannedTest {
     pub result: ResultWords,
     /// The statements at which the call throws, or returns what may be an error.
     pub failures: Vec<NodeKey>,
+    pub technique: Option<Technique>,
 }
 
 impl PlannedTest {
@@ -78,6 +80,8 @@ impl Subject<'_> {
         };
         let is_served = exchange.is_some() && self.signature.route.is_some();
         let values = exchange.as_ref().map_or(values, |exchange| &exchange.values);
+        let copied = self.values_after_broker(run, values);
+        let values = copied.as_ref().unwrap_or(values);
         let awaiting = executor::Subscription::of(self.names.resolver, self.signature.function).map(|it| it.methods);
         let act =
             awaiting.unwrap_or_default().iter().fold(act, |publisher, method| publisher.method(method, Vec::new()));
@@ -126,7 +130,7 @@ impl Subject<'_> {
         let is_declared_async =
             self.names.resolver[called].modifiers.intersects(Modifiers::ASYNC | Modifiers::SUSPENDS);
         let returns_promise = self.signature.subject.is_async || run.trace.returns_promise;
-        Some(PlannedTest {
+        let mut test = PlannedTest {
             wiring_stubs: self.wiring_stubs(&run.trace),
             wired_mocks: run.trace.wired_mocks.clone(),
             is_async: is_declared_async || is_served || (returns_promise && (!has_failed || run.trace.has_rejected)),
@@ -143,6 +147,9 @@ impl Subject<'_> {
             circumstances,
             result,
             failures: run.failures.clone(),
-        })
+            technique: None,
+        };
+        self.apply_technique(run, ending, &mut test);
+        Some(test)
     }
 }

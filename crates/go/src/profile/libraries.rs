@@ -9,6 +9,8 @@ pub const TESTIFY: KnownLibrary = known(
     "github.com/stretchr/testify",
     "github.com/stretchr/testify/assert github.com/stretchr/testify/require",
 );
+pub const PACT: KnownLibrary =
+    known("Pact", &[], "github.com/pact-foundation/pact-go/v2", "github.com/pact-foundation/pact-go/v2");
 pub const RAPID: KnownLibrary = known("rapid", &[Property], "pgregory.net/rapid", "pgregory.net/rapid");
 
 pub const LIBRARIES: &[KnownLibrary] = &[
@@ -21,6 +23,7 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     known("gomock", &[Mock], "go.uber.org/mock github.com/golang/mock", "go.uber.org/mock github.com/golang/mock"),
     known("testify mock", &[Mock], "github.com/vektra/mockery*", "github.com/stretchr/testify/mock"),
     RAPID,
+    PACT,
     known("gopter", &[Property], "github.com/leanovate/gopter", "github.com/leanovate/gopter"),
     known(
         "go-playground/validator",

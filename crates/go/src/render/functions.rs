@@ -56,7 +56,9 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
-        if let Some(row) = self.scenario_as_row(placed.plan, scenario, behaviour) {
+        if scenario.technique.is_none()
+            && let Some(row) = self.scenario_as_row(placed.plan, scenario, behaviour)
+        {
             return Ok(row);
         }
         let separator = self.style.separator;
@@ -64,10 +66,19 @@ impl Renderer for TestRenderer<'_> {
         if let Some(row) = self.scenario_in_new_table(placed.plan, behaviour, &format!("Test{subject}")) {
             return Ok(row);
         }
-        let phrase = with_initialisms(&identifier_words(behaviour));
+        let phrase =
+            with_initialisms(&identifier_words(if scenario.interaction().is_some() { "pact" } else { behaviour }));
         let name = self.terms.imports.declared.fresh(&[&format!("Test{subject}{separator}{phrase}")]);
         let code = self.style.spaced(self.scenario_function(placed.plan, scenario, &name)?);
         Ok(Rendered { code, insertion_point: InsertionPoint::default(), test_names: vec![name] })
+    }
+
+    fn verification(
+        &mut self,
+        placed: PlacedPlan,
+        verification: &lacuna_ir::techniques::Verification,
+    ) -> Result<Rendered, String> {
+        self.provider_test(placed, verification)
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {

@@ -4,6 +4,7 @@
 
 mod architecture;
 mod checks;
+mod contracts;
 mod functions;
 mod imports;
 mod layers;
@@ -24,9 +25,12 @@ use std::path::{Path, PathBuf};
 use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
-use lacuna_language::render::{Landmarks, Names, TestFile, file_habits, is_blank, licence_header, write_work};
+use lacuna_language::http_clients::HttpClients;
+use lacuna_language::render::{
+    Landmarks, Names, TestFile, file_habits, folder_of, is_blank, licence_header, write_work,
+};
 use lacuna_language::syntax::Query;
-use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, SnapshotStore, TestWriter, Tool, Work, Written};
 
 use self::functions::TestRenderer;
 use self::imports::Imports;
@@ -35,7 +39,7 @@ use self::style::{FUZZING, Style};
 use self::terms::TermRenderer;
 use super::GRAMMAR;
 use super::mask::mask;
-use super::profile::libraries::RAPID;
+use super::profile::libraries::{PACT, RAPID};
 use crate::COMMENTS;
 
 static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::GO_LAYOUT);
@@ -131,6 +135,30 @@ impl TestWriter for Writer {
         rules: &Architecture,
     ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
+    }
+
+    fn http_clients(&self) -> &'static HttpClients {
+        &crate::http_clients::HTTP_CLIENTS
+    }
+
+    fn missing_tool(&self, files: &dyn Files, source: &SourceFile, tool: Tool) -> Option<&'static str> {
+        match tool {
+            Tool::PactConsumer | Tool::PactProvider => {
+                (!files.profile(source).has(PACT.name)).then_some("`github.com/pact-foundation/pact-go/v2`")
+            }
+            Tool::Snapshots => None,
+            Tool::Broker => Some("an embedded broker"),
+        }
+    }
+
+    fn snapshot_store(&self, test_file: &Path) -> Option<SnapshotStore> {
+        let folder = folder_of(test_file).join("testdata");
+        Some(SnapshotStore {
+            folder,
+            pattern: "*Snapshot*.golden".into(),
+            approval: None,
+            variables: &["UPDATE_GOLDEN=1"],
+        })
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -52,7 +52,7 @@ impl TestRenderer<'_> {
 }
 
 fn plain_call(plan: &TestPlan) -> Option<PlainCall> {
-    let scenario = plan.scenario().filter(|scenario| scenario.fixture.is_none())?;
+    let scenario = plan.scenario().filter(|scenario| scenario.fixture.is_none() && scenario.technique.is_none())?;
     let values = plain_values(scenario)?;
     let [Check::Returns(results)] = &scenario.checks[..] else { return None };
     let result = |expected: &Expected| {

@@ -3,7 +3,12 @@
 use lacuna_ir::Layer;
 use lacuna_language::layers::{Container, LayerSigns, Layering};
 
-pub static LAYERING: Layering = Layering { signs: SIGNS, containers: CONTAINERS, test_handles: &[] };
+pub static LAYERING: Layering = Layering {
+    signs: SIGNS,
+    containers: CONTAINERS,
+    topic_mark: Some(("KafkaListener", "topics", &["id", "groupId", "containerFactory", "concurrency"])),
+    test_handles: &[],
+};
 
 const SIGNS: &[LayerSigns] = &[
     LayerSigns {

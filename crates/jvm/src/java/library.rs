@@ -237,7 +237,7 @@ pub const METHODS: &[Row] = &[
     method(&[Map], "put add").executes(Operation::Stores),
     method(&[Map], "remove").executes(Operation::Removes),
     method(&[Map], "get getOrDefault").returns(Yields::Element).executes(Operation::Lookup),
-    method(&[Map], "computeIfAbsent").returns(Yields::Element),
+    method(&[Map], "computeIfAbsent value").returns(Yields::Element),
     method(&[Map], "keySet").returns(Yields::Keys).computes(Operation::Keys),
     method(&[Map], "stream").executes(Operation::Keys),
     method(&[Map], "values").returns(Yields::Elements).computes(Operation::Values),

@@ -3,6 +3,7 @@
 mod behaviour;
 mod collaborators;
 mod fixes;
+pub mod http_clients;
 mod layers;
 pub(super) mod library;
 mod lower;

@@ -5,7 +5,9 @@ use lacuna_language::behaviour::Sample;
 use lacuna_language::library::Expression::{self, Call, Constant, Element, Elements, Int, New, Text};
 use lacuna_language::library::{FIXED_NOW, Family};
 
-use super::values::{INSTANT, LOCAL_DATE, LOCAL_DATE_TIME, OFFSET_DATE_TIME, PAGE_REQUEST, ZONED_DATE_TIME};
+use super::values::{
+    CONSUMER_RECORD, INSTANT, LOCAL_DATE, LOCAL_DATE_TIME, OFFSET_DATE_TIME, PAGE_REQUEST, ZONED_DATE_TIME,
+};
 
 const CLOCK: Expression =
     Call("java.time.Clock.fixed", &[Call(INSTANT, &[Text(FIXED_NOW)]), Constant("java.time.ZoneOffset.UTC")]);
@@ -91,6 +93,9 @@ fn framework_sample(path: &str) -> Option<Sample> {
         "http.ResponseEntity" => Sample::Composed(&Call("org.springframework.http.ResponseEntity.ok", &[Element])),
         "http.HttpStatus" | "http.HttpStatusCode" => {
             Sample::Constant("org.springframework.http.HttpStatus.BAD_REQUEST")
+        }
+        CONSUMER_RECORD => {
+            Sample::Composed(&New(CONSUMER_RECORD, &[Text("topic"), Int(0), Int(0), Element, Expression::LastElement]))
         }
         "http.HttpHeaders" => Sample::New(&[], Family::Other),
         "reactor.core.publisher.Mono" => {

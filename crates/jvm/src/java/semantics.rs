@@ -105,6 +105,7 @@ pub static SEMANTICS: Semantics = Semantics {
         "AtomicReference",
         "Collection",
         "ConcurrentHashMap",
+        "ConsumerRecord",
         "Deque",
         "EnumMap",
         "EnumSet",

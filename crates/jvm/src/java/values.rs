@@ -21,6 +21,7 @@ pub const LOCAL_DATE: &str = "java.time.LocalDate.parse";
 pub const LOCAL_DATE_TIME: &str = "java.time.LocalDateTime.parse";
 pub const OFFSET_DATE_TIME: &str = "java.time.OffsetDateTime.parse";
 pub const ZONED_DATE_TIME: &str = "java.time.ZonedDateTime.parse";
+pub const CONSUMER_RECORD: &str = "org.apache.kafka.clients.consumer.ConsumerRecord";
 pub const PAGE_REQUEST: &str = "org.springframework.data.domain.PageRequest.of";
 
 const PLAIN: Structure = Structure { name: "", checked: &[], has_properties: false, builders: &[], elements: None };
@@ -70,6 +71,7 @@ const PAGE_MEMBERS: &[Member] = &[
 /// A future that has completed normally.
 const FUTURE: Structure = Structure { name: "CompletableFuture", checked: &["join"], ..PLAIN };
 const ENTRY: Structure = Structure { name: "Entry", checked: &["getKey", "getValue"], ..PLAIN };
+const RECORD: Structure = Structure { name: "ConsumerRecord", checked: &["key", "value"], ..PLAIN };
 const PAIR: Structure = Structure { name: "Pair", checked: &["getFirst", "getSecond"], ..PLAIN };
 
 /// The row for a function that starts a `ResponseEntity` with a status. `$body` is the body if the call has an argument.
@@ -173,6 +175,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("com.google.common.collect.Maps.new{,Linked}HashMap").executes(Operation::NewMap),
     function("java.lang.{String.valueOf,Long.toString,Integer.toString}").executes(Operation::ToText),
     // Objects that only hold values
+    function(CONSUMER_RECORD).executes(Assembles(&RECORD, &[&[("key", Argument(3)), ("value", Argument(4))]])),
     function("java.util.Map.entry")
         .executes(Assembles(&ENTRY, &[&[("getKey", Argument(0)), ("getValue", Argument(1))]])),
     function("org.springframework.data.util.Pair.of")

@@ -24,6 +24,7 @@ pub const KOTEST_PROPERTY: KnownLibrary =
 pub const COROUTINES_TEST: KnownLibrary =
     known("kotlinx-coroutines-test", &[Test], "kotlinx-coroutines-test*", "kotlinx.coroutines.test");
 pub const COROUTINES: KnownLibrary = known("kotlinx-coroutines", &[], "kotlinx-coroutines-core*", "kotlinx.coroutines");
+pub const KONSIST: KnownLibrary = known("Konsist", &[], "konsist", "com.lemonappdev.konsist");
 pub const KTOR: KnownLibrary = known("Ktor", &[], "io.ktor.plugin", "");
 pub const KTOR_TEST: KnownLibrary = known(
     "Ktor's test host",
@@ -67,6 +68,11 @@ const LIBRARIES: &[KnownLibrary] = &[
     java::JSON_PATH,
     java::JACKSON_XML,
     JACKSON_KOTLIN,
+    KONSIST,
+    java::PACT,
+    java::APPROVAL_TESTS,
+    java::JACKSON,
+    java::SPRING_BOOT,
     java::JACOCO,
     java::PIT,
 ];

@@ -166,6 +166,8 @@ pub enum Expression {
     Sample(&'static str),
     /// A value of the wanted type's first type argument.
     Element,
+    /// A value of its last type argument.
+    LastElement,
     /// A list of such values, whose type is at this path.
     Elements(&'static str),
     /// The number and the size of the page that a mock is asked for, or else typical ones.

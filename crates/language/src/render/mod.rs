@@ -16,6 +16,7 @@ mod row_group;
 mod scenario;
 mod set_up;
 mod spelling;
+mod techniques;
 mod wrapping;
 
 pub use factories::{Factory, factory_uses, shared_factories};
@@ -23,6 +24,7 @@ pub use file::TestFile;
 pub use format::Format;
 pub use insertion_points::{Additions, Group, InsertionPoint};
 use lacuna_ir::scenario::Scenario;
+use lacuna_ir::techniques::Verification;
 use lacuna_ir::{Term, TestKind, TestPlan, WrittenTest};
 pub use landmarks::{ImportStatement, Landmarks};
 pub use mentions::mentions;
@@ -38,6 +40,7 @@ pub use set_up::SetUp;
 pub use spelling::{
     block, comma_separated, decimal, indented, json, quoted, round_duration, short_text, unicode_escape, whole_units,
 };
+pub use techniques::{STATE_COMMENT, relative_pacts, with_server_url};
 pub use wrapping::Wrapping;
 
 use super::writer::{PlaceInTest, PlacedPlan, Work, Written};
@@ -63,6 +66,11 @@ pub trait Renderer: Clone {
 
     /// Renders a scenario as one test. `behaviour` says what the function does in it, as in `saves the new name`.
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String>;
+
+    /// Renders the test that replays pacts against the application that is the plan's call.
+    fn verification(&mut self, _: PlacedPlan, _: &Verification) -> Result<Rendered, String> {
+        unwritable("a provider's verification")
+    }
 
     /// Renders the draft test for a requirement's outline.
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String>;
@@ -102,6 +110,7 @@ pub fn write_work(mut renderer: impl Renderer, mut file: TestFile, work: Work) -
         let mut attempt = renderer.clone();
         let rendered = match placed.plan.scenario() {
             Some(scenario) => attempt.scenario(placed, scenario, &placed.plan.rows[0].label),
+            None if let Some(verification) = placed.plan.verification() => attempt.verification(placed, verification),
             None => attempt.render(placed, &row_groups),
         };
         match rendered {

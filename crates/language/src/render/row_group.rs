@@ -44,7 +44,7 @@ impl<'p> RowGroup<'p> {
                 Expectation::Verdict { .. } => RowCheck::Pins,
                 Expectation::Probe(number) => RowCheck::Probe(*number),
                 Expectation::Pinned(_) | Expectation::Accepted => RowCheck::Accepts,
-                Expectation::Scenario(_) => continue,
+                Expectation::Scenario(_) | Expectation::Verification(_) => continue,
                 Expectation::Draft => RowCheck::Draft,
             };
             let takes_it = |row_group: &&mut RowGroup| {

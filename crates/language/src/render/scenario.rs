@@ -3,6 +3,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Expected, ExpectedValue, MockCall, Scenario};
+use lacuna_ir::techniques::{Mask, Technique};
 use lacuna_ir::{PlanType, Term, scenario};
 
 use super::{Names, PIN_COMMENT, RenderResult};
@@ -32,6 +33,11 @@ pub trait ScenarioSpelling {
     /// Checks the response that a handler has written to one of its arguments.
     fn reply(&mut self, _reply: &lacuna_ir::exchange::Reply) -> RenderResult {
         super::unwritable("a response object")
+    }
+
+    /// Compares a result of the type `ty` with its approved snapshot.
+    fn snapshot(&mut self, _actual: &str, _ty: &PlanType, _masks: &[Mask]) -> RenderResult {
+        super::unwritable("a snapshot")
     }
 
     /// Makes sure that a call runs after each test of the class.
@@ -103,6 +109,12 @@ pub fn test_body<S: ScenarioSpelling>(spelling: &mut S, scenario: &Scenario) -> 
     let mut checks = String::new();
     for check in &scenario.checks {
         checks += &match check {
+            scenario::Check::Returns(all)
+                if let (Some(Technique::Snapshot(masks)), [actual], [result]) =
+                    (&scenario.technique, &results[..], &all[..]) =>
+            {
+                spelling.snapshot(actual, &result.ty, masks)
+            }
             scenario::Check::Returns(all) => {
                 results.iter().zip(all).map(|(actual, expected)| spelling.expectation(actual, expected)).collect()
             }

@@ -9,6 +9,8 @@ pub const ANYIO: &str = "AnyIO";
 pub const DJANGO: &str = "Django";
 pub const HYPOTHESIS: &str = "Hypothesis";
 pub const IMPORT_LINTER: &str = "Import Linter";
+pub const PACT: &str = "Pact";
+pub const SYRUPY: &str = "syrupy";
 
 pub const LIBRARIES: &[KnownLibrary] = &[
     known(PYTEST, &[Test, Assertion], "pytest pytest-*", "pytest"),
@@ -20,6 +22,8 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     known(DJANGO, &[], "django", "django"),
     known(HYPOTHESIS, &[Property], "hypothesis", "hypothesis"),
     known(IMPORT_LINTER, &[], "import-linter", "importlinter"),
+    known(PACT, &[], "pact-python", "pact"),
+    known(SYRUPY, &[], "syrupy", "syrupy"),
     known("pydantic", &[Validation], "pydantic", "pydantic"),
     known("coverage.py", &[Coverage], "coverage pytest-cov", "coverage"),
 ];

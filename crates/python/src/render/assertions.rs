@@ -8,7 +8,7 @@ use super::TestRenderer;
 /// The most decimals that a float may have for a reader to check it, and for it to be compared exactly.
 const MAX_DECIMALS: usize = 8;
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     pub(super) fn assert_equal(&mut self, actual: &str, expected: &str) -> String {
         let decimals = expected.split_once('.').filter(|_| expected.parse::<f64>().is_ok()).map_or(0, |it| it.1.len());
         let rounded = expected.parse::<f64>().ok().filter(|it| decimals > MAX_DECIMALS && it.abs() > 0.01);

@@ -18,7 +18,7 @@ pub struct Fixture {
     pub code: String,
 }
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     /// The statements that create the mocks of a scenario's fixture, and then its subject.
     pub(super) fn fixture_statements(&mut self, scenario: &Scenario, fixture: &scenario::Fixture) -> RenderResult {
         let mocks =

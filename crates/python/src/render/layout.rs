@@ -16,7 +16,7 @@ pub struct Test {
     pub is_async: bool,
 }
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     pub(super) fn lay_out(mut self, file: &mut TestFile) {
         let definitions = match self.style.is_unittest {
             true => self.classes(),

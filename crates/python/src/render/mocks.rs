@@ -15,7 +15,7 @@ pub fn is_autospecced(ty: &PlanType) -> bool {
     matches!(ty, PlanType::Named { name, .. } if matches!(name.home, Home::Workspace { .. }))
 }
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     pub(super) fn mock_helper(&mut self, name: &str) -> String {
         self.imports.member(LIBRARY, name)
     }

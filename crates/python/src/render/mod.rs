@@ -3,6 +3,7 @@
 
 mod architecture;
 mod assertions;
+mod contracts;
 mod fixtures;
 mod imports;
 mod layout;
@@ -11,6 +12,7 @@ mod placement;
 mod printer;
 mod rows;
 mod scenarios;
+mod snapshots;
 mod style;
 mod terms;
 
@@ -23,17 +25,20 @@ use lacuna_ir::scenario::Scenario;
 use lacuna_ir::{Habit, Harness, Modifiers, Profile, Reason, SourceFile, Term, TestFileEdit, TestPlan};
 use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
+use lacuna_language::http_clients::HttpClients;
 use lacuna_language::render::{
     Additions, InsertionPoint, Names, Outline, RenderResult, Rendered, Renderer, RowGroup, TestFile, check_writable,
     file_habits, identifier_words, indented, is_blank, licence_header, unwritable, write_work,
 };
-use lacuna_language::writer::{Files, NewTestFile, PlaceInTest, PlacedPlan, TestWriter, Work, Written};
+use lacuna_language::writer::{
+    Files, NewTestFile, PlaceInTest, PlacedPlan, SnapshotStore, TestWriter, Tool, Work, Written,
+};
 
 use self::imports::Imports;
 use self::layout::Test;
 use self::style::{Coroutines, Style};
 use crate::COMMENTS;
-use crate::profile::libraries::HYPOTHESIS;
+use crate::profile::libraries::{HYPOTHESIS, PACT, SYRUPY};
 use crate::project::Workspace;
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except finally \
@@ -68,6 +73,8 @@ impl TestWriter for Writer {
         }
         let names = Names::of(declared.map(|name| name.as_str()).chain(KEYWORDS.split(' ')).chain(RESERVED.split(' ')));
         let renderer = TestRenderer {
+            files,
+            path,
             style: Rc::new(style),
             text: file.text.clone(),
             imports,
@@ -88,6 +95,28 @@ impl TestWriter for Writer {
         rules: &Architecture,
     ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
+    }
+
+    fn http_clients(&self) -> &'static HttpClients {
+        &crate::http_clients::HTTP_CLIENTS
+    }
+
+    fn missing_tool(&self, files: &dyn Files, source: &SourceFile, tool: Tool) -> Option<&'static str> {
+        let profile = files.profile(source);
+        let is_recent = |pact: &lacuna_ir::Library| {
+            pact.version.as_ref().and_then(|it| lacuna_ir::is_at_least(it, &[3])) != Some(false)
+        };
+        match tool {
+            Tool::PactConsumer | Tool::PactProvider => {
+                (!profile.library(PACT).is_some_and(is_recent)).then_some("`pact-python` 3 or later")
+            }
+            Tool::Snapshots => (!profile.has(SYRUPY)).then_some("`syrupy`"),
+            Tool::Broker => Some("an embedded broker"),
+        }
+    }
+
+    fn snapshot_store(&self, test_file: &Path) -> Option<SnapshotStore> {
+        Some(snapshots::store(test_file))
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {
@@ -114,7 +143,10 @@ impl TestWriter for Writer {
 }
 
 #[derive(Clone)]
-struct TestRenderer {
+struct TestRenderer<'a> {
+    files: &'a dyn Files,
+    /// The path of the test file.
+    path: &'a Path,
     style: Rc<Style>,
     /// The text of the test file.
     text: std::sync::Arc<str>,
@@ -141,7 +173,7 @@ struct Head {
     set_up: String,
 }
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     fn begin_test(&mut self) {
         (self.locals, self.variables) = (Names::default(), Vec::new());
     }
@@ -221,7 +253,7 @@ fn topic_of(plan: &TestPlan) -> (&'static str, String) {
     (path[0].as_str(), words.to_snake_case())
 }
 
-impl Renderer for TestRenderer {
+impl Renderer for TestRenderer<'_> {
     fn render(&mut self, placed: PlacedPlan, row_groups: &[RowGroup]) -> Result<Rendered, String> {
         let names = row_groups.iter().map(|group| self.row_test(placed, group)).collect::<Result<_, _>>()?;
         Ok(self.rendered(names))
@@ -229,6 +261,15 @@ impl Renderer for TestRenderer {
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
         let name = self.scenario_test(placed, scenario, behaviour)?;
+        Ok(self.rendered(vec![name]))
+    }
+
+    fn verification(
+        &mut self,
+        placed: PlacedPlan,
+        verification: &lacuna_ir::techniques::Verification,
+    ) -> Result<Rendered, String> {
+        let name = self.provider_test(placed, verification)?;
         Ok(self.rendered(vec![name]))
     }
 

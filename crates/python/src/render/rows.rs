@@ -8,7 +8,7 @@ use lacuna_language::writer::PlacedPlan;
 use super::{Head, TestRenderer, topic_of};
 use crate::{COMMENTS, probing};
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     pub(super) fn row_test(&mut self, placed: PlacedPlan, group: &RowGroup) -> RenderResult {
         self.begin_test();
         let mut head = Head::default();

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use lacuna_ir::scenario::{
     Access, Arrangement, Check, EachVariable, Expected, ExpectedValue, Failure, MockCall, Scenario,
 };
+use lacuna_ir::techniques::{Mask, Technique};
 use lacuna_ir::{PlanType, Term};
 use lacuna_language::render::{
     Assertion, Part, RenderResult, ScenarioSpelling, assertions, indented, test_body, unwritable,
@@ -15,7 +16,7 @@ use super::terms::{collection, identifier, is_named};
 use super::{Head, TestRenderer, topic_of};
 use crate::probing;
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     pub(super) fn scenario_test(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> RenderResult {
         self.begin_test();
         // The call is rendered once for its imports, so that no variable takes the name of one.
@@ -45,7 +46,8 @@ impl TestRenderer {
         let is_arranged = !body.is_empty() && !scenario.arrange.is_empty();
         let rest = test_body(&mut Spelling { renderer: self, placed, scenario, caught: None }, scenario)?;
         // Python has no assertion that nothing is raised, and a bare call would be a test without a check.
-        if scenario.watched().is_none() && scenario.failure().is_none() && !rest.contains("assert") {
+        let is_checked_otherwise = scenario.watched().is_some() || scenario.interaction().is_some();
+        if !is_checked_otherwise && scenario.failure().is_none() && !rest.contains("assert") {
             return unwritable("a check that nothing is raised");
         }
         body = [body, rest].iter().filter(|part| !part.is_empty()).join(if is_arranged { "" } else { "\n" });
@@ -56,6 +58,11 @@ impl TestRenderer {
                     self.string(&format!("{}.{}", self.imports.module_name(&placed.source.path)?, import.local));
                 body = format!("with {}({target}) as {name}:\n{}", self.mock_helper("patch"), indented(&body));
             }
+        }
+        match &scenario.technique {
+            Some(Technique::Contract(interaction)) => body = self.with_mock_server(interaction, &body)?,
+            Some(Technique::Snapshot(_)) => head.params.push(super::snapshots::FIXTURE.into()),
+            _ => {}
         }
         let (topic, words) = topic_of(placed.plan);
         Ok(self.add_test(topic, &format!("{words} {behaviour}"), head, &body, placed.plan.subject.is_async))
@@ -123,15 +130,15 @@ impl TestRenderer {
     }
 }
 
-struct Spelling<'a> {
-    renderer: &'a mut TestRenderer,
+struct Spelling<'a, 'f> {
+    renderer: &'a mut TestRenderer<'f>,
     placed: PlacedPlan<'a>,
     scenario: &'a Scenario,
     /// The expression for the error that the call has raised, if the test looks at it.
     caught: Option<String>,
 }
 
-impl ScenarioSpelling for Spelling<'_> {
+impl ScenarioSpelling for Spelling<'_, '_> {
     const COMMENTS: &'static CommentSyntax = &crate::COMMENTS;
 
     fn variables(&self) -> &[String] {
@@ -173,6 +180,10 @@ impl ScenarioSpelling for Spelling<'_> {
         let call = self.renderer.act(self.placed, &self.scenario.act)?;
         let watched = watched.iter().map(|&variable| self.variable(variable)).join(", ");
         Ok(std::mem::take(&mut self.renderer.prelude) + &probing::probe(0, &call, &watched))
+    }
+
+    fn snapshot(&mut self, actual: &str, ty: &PlanType, masks: &[Mask]) -> RenderResult {
+        self.renderer.snapshot_check(actual, ty, masks)
     }
 
     fn failure(&mut self, failure: &Failure) -> RenderResult {

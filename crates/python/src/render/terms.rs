@@ -9,7 +9,7 @@ use lacuna_language::render::{
 use super::{KEYWORDS, TestRenderer};
 use crate::is_among;
 
-impl TestRenderer {
+impl TestRenderer<'_> {
     pub(super) fn term(&mut self, term: &Term) -> RenderResult {
         Ok(match term {
             Term::Variable(position) => self.variables.get(*position).cloned().ok_or("a value has no name")?,

@@ -15,6 +15,8 @@ pub fn meaning(path: &str) -> Option<Meaning> {
         "pytest.warns" | "pytest.deprecated_call" | "warnings.simplefilter" | "warnings.filterwarnings" => {
             Some(Meaning::Asserts(Check::Other, Operands::NONE))
         }
+        // Leaving Pact's mock server fails if a request did not match, or did not come.
+        "pact.Pact().serve" | "pact.Pact.serve" => Some(Meaning::Asserts(Check::Other, Operands::NONE)),
         "pytest.fail" => Some(Meaning::Fails),
         "pytest.skip" => Some(Meaning::Skips),
         "print" | "pytest.importorskip" | "pytest.approx" | "pytest.param" => Some(Meaning::Harmless),

@@ -10,4 +10,5 @@ mod environment;
 mod probes;
 pub mod rows;
 pub mod scenarios;
+pub mod snapshots;
 pub mod strengthen;

@@ -21,7 +21,7 @@ fn find(results: &[TestResult], probe: usize) -> Result<Observation, String> {
 }
 
 /// Why no test may expect a string, if there is a reason.
-fn objection(session: &RunSession, text: &str) -> Option<&'static str> {
+pub fn objection(session: &RunSession, text: &str) -> Option<&'static str> {
     if quotes_ignored_file(session, text) {
         return Some("its result comes from a file that git ignores, and may be a secret");
     }

@@ -331,6 +331,17 @@ impl<'b> ScratchBuild<'b> {
             .any(|path| !path.as_os_str().is_empty() && text.contains(&*path.to_string_lossy()))
     }
 
+    /// The text files of the copy whose names match a pattern, by their paths in the work tree.
+    pub fn files_matching(&self, folder: &Path, pattern: &str) -> Vec<(PathBuf, String)> {
+        let found = reports::matching(&self.scratch.inside(folder), pattern).into_iter();
+        found.filter_map(|path| Some((self.scratch.outside(&path), fs::read_to_string(&path).ok()?))).collect()
+    }
+
+    /// Undoes what a run has written to a file. `None` removes the file.
+    pub fn restore(&self, path: &Path, text: Option<&str>) -> Result<()> {
+        self.scratch.put(path, text.map(str::as_bytes))
+    }
+
     fn result_files(&self) -> Vec<PathBuf> {
         let places = self.build.toolchain.result_files().into_iter();
         places.flat_map(|(folder, pattern)| reports::matching(&self.scratch.inside(&folder), pattern)).collect()

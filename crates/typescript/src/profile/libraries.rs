@@ -19,6 +19,7 @@ pub const NEST_TESTING: KnownLibrary = known("@nestjs/testing", &[], "@nestjs/te
 pub const DEPENDENCY_CRUISER: KnownLibrary =
     known("dependency-cruiser", &[], "dependency-cruiser", "dependency-cruiser");
 pub const AXE: KnownLibrary = known("axe-core for Playwright", &[], "@axe-core/playwright", "@axe-core/playwright");
+pub const PACT: KnownLibrary = known("Pact", &[], "@pact-foundation/pact", "@pact-foundation/pact");
 pub const FAST_CHECK: KnownLibrary = known("fast-check", &[Property], "fast-check", "fast-check");
 
 /// Other runners that provide a `test` or an `expect`. Lacuna recognises them, but writes no tests for them.
@@ -41,6 +42,7 @@ pub const LIBRARIES: &[KnownLibrary] = &{
         NODE_TEST,
         DEPENDENCY_CRUISER,
         AXE,
+        PACT,
         jasmine,
         ava,
         tap,

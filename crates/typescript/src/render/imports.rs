@@ -94,6 +94,9 @@ impl<'a> Imports<'a> {
     pub fn name(&mut self, home: &Home, declared: &str, type_only: bool) -> Result<String, String> {
         match home {
             Home::Global => Ok(self.global(declared)),
+            Home::Library(module) if declared == "default" => {
+                Ok(self.whole(module, declared, &[&identifier_words(module).to_lower_camel_case()]))
+            }
             Home::Library(module) => Ok(self.import(&ImportTarget::Library(*module), declared, &[declared], type_only)),
             Home::Workspace { exported_as: None, .. } => Err(format!("`{declared}` is not exported")),
             Home::Workspace { file, exported_as: Some(export), .. } => {

@@ -6,6 +6,7 @@ mod applications;
 mod architecture;
 mod assertions;
 mod compiler_settings;
+mod contracts;
 mod declared_mocks;
 mod environment;
 mod exchanges;
@@ -25,6 +26,7 @@ pub(super) mod runner;
 mod scenario_tests;
 mod scenarios;
 pub(super) mod selection;
+mod snapshots;
 mod stubs;
 mod style;
 mod suites;
@@ -36,17 +38,18 @@ use std::path::{Path, PathBuf};
 use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
+use lacuna_language::http_clients::HttpClients;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, mentions, write_work};
 use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
-use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, SnapshotStore, TestWriter, Tool, Work, Written};
 
 use self::imports::Imports;
 use self::style::Style;
 use self::suites::TestRenderer;
 use self::terms::TermRenderer;
 use super::mask::mask;
-use super::profile::libraries::{FAST_CHECK, JEST, NEST_TESTING, SUPERTEST, VITEST};
+use super::profile::libraries::{FAST_CHECK, JEST, NEST_TESTING, PACT, SUPERTEST, VITEST};
 use super::{PLAIN, WITH_JSX};
 use crate::COMMENTS;
 
@@ -74,7 +77,8 @@ impl TestWriter for Writer {
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style).with_aliases_of(source);
         let terms = TermRenderer { imports, style: &style, set_up: Default::default() };
-        Ok(write_work(TestRenderer::new(terms, existing, literals::shared_literals(work.plans())), file, work))
+        let root = files.profile(source).root.clone();
+        Ok(write_work(TestRenderer::new(terms, existing, root, literals::shared_literals(work.plans())), file, work))
     }
 
     fn property_test_names(&self, profile: &Profile) -> &'static [&'static str] {
@@ -116,6 +120,24 @@ impl TestWriter for Writer {
 
     fn page_test(&self, files: &dyn Files, source: &SourceFile, routes: &[String]) -> Result<NewTestFile, Reason> {
         pages::test(files, source, routes)
+    }
+
+    fn http_clients(&self) -> &'static HttpClients {
+        &crate::http_clients::HTTP_CLIENTS
+    }
+
+    fn missing_tool(&self, files: &dyn Files, source: &SourceFile, tool: Tool) -> Option<&'static str> {
+        let profile = files.profile(source);
+        match tool {
+            Tool::PactConsumer | Tool::PactProvider if !profile.has(PACT.name) => Some("`@pact-foundation/pact`"),
+            Tool::PactConsumer => None,
+            Tool::PactProvider | Tool::Snapshots => self.missing_mock_library(&profile),
+            Tool::Broker => Some("an embedded broker"),
+        }
+    }
+
+    fn snapshot_store(&self, test_file: &Path) -> Option<SnapshotStore> {
+        snapshots::store(test_file)
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

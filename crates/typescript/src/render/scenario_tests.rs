@@ -66,8 +66,11 @@ impl TestRenderer<'_> {
         body += &statements.steps(&steps)?;
         let rest = test_body(&mut statements, &Scenario { arrange: Vec::new(), ..scenario.clone() })?;
         let body = if body.is_empty() { rest } else { format!("{body}\n{rest}") };
+        let interaction = scenario.interaction();
+        let body = interaction.map(|it| self.with_mock_server(it, &body)).transpose()?.unwrap_or(body);
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let head = format!("{it}({}, {}", style.text(&title), self.callback(subject.is_async, ""));
+        let head =
+            format!("{it}({}, {}", style.text(&title), self.callback(subject.is_async || interaction.is_some(), ""));
         let code = block(&head, &body, &format!("){}", style.semicolon));
         let insertion_point = place.unwrap_or_else(|| self.place_of(placed.source, &names, &code));
         Ok(Rendered { code, insertion_point, test_names: vec![name] })

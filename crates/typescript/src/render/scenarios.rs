@@ -249,6 +249,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
         Ok(self.renderer.terms.set_up.take() + &probe)
     }
 
+    fn snapshot(&mut self, actual: &str, _: &PlanType, masks: &[lacuna_ir::techniques::Mask]) -> RenderResult {
+        self.snapshot_check(actual, masks)
+    }
+
     fn failure(&mut self, _: &Failure) -> RenderResult {
         Ok(String::new())
     }

@@ -22,6 +22,8 @@ use crate::COMMENTS;
 
 #[derive(Clone)]
 pub struct TestRenderer<'a> {
+    /// The folder of the package, in which its tests run.
+    pub root: std::path::PathBuf,
     pub terms: TermRenderer<'a>,
     pub file: Option<&'a SourceFile>,
     pub shared_literals: Vec<SharedLiteral>,
@@ -58,6 +60,14 @@ impl Renderer for TestRenderer<'_> {
 
     fn scenario(&mut self, placed: PlacedPlan, scenario: &Scenario, behaviour: &str) -> Result<Rendered, String> {
         self.scenario_test(placed, scenario, behaviour)
+    }
+
+    fn verification(
+        &mut self,
+        placed: PlacedPlan,
+        verification: &lacuna_ir::techniques::Verification,
+    ) -> Result<Rendered, String> {
+        self.provider_test(placed, verification)
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {
@@ -101,8 +111,14 @@ impl Renderer for TestRenderer<'_> {
 }
 
 impl<'a> TestRenderer<'a> {
-    pub fn new(terms: TermRenderer<'a>, file: Option<&'a SourceFile>, shared_literals: Vec<SharedLiteral>) -> Self {
+    pub fn new(
+        terms: TermRenderer<'a>,
+        file: Option<&'a SourceFile>,
+        root: std::path::PathBuf,
+        shared_literals: Vec<SharedLiteral>,
+    ) -> Self {
         TestRenderer {
+            root,
             terms,
             file,
             set_ups: Vec::new(),

@@ -1,7 +1,7 @@
 //! Reports a test that calls a function which can fail, when no test expects that function to fail.
 
 use itertools::Itertools;
-use lacuna_ir::{FuncKey, NodeId, Severity, Target};
+use lacuna_ir::{FuncKey, Import, NodeId, Severity, Target};
 use lacuna_semantic::cases::errors;
 
 use crate::rules::{Context, Report, Rule};
@@ -10,6 +10,11 @@ pub const RULE: Rule =
     Rule { code: "happy-path-only", severity: Severity::Info, page: include_str!("happy_path_only.md"), check };
 
 fn check(context: &Context) -> Vec<Report> {
+    // A contract test states what a provider must answer. How the client fails is the matter of its unit tests.
+    let is_pact = |import: &Import| import.from.split(['.', '/']).any(|part| part == "pact" || part == "pact-go");
+    if context.code.imports.iter().any(is_pact) {
+        return Vec::new();
+    }
     let resolver = context.resolver;
     let index = context.index;
     let calls = context.code.node_ids().filter_map(|call| Some((call, context.production_callee(call)?)));

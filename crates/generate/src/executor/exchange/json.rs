@@ -96,7 +96,7 @@ impl PathExecutor<'_> {
     }
 
     /// How a field is named by the tags with this key. `None` if encoders skip it.
-    pub(super) fn tagged(&self, field: VarKey, key: &str) -> Option<Tagged> {
+    pub(in crate::executor) fn tagged(&self, field: VarKey, key: &str) -> Option<Tagged> {
         let declared = &self.resolver[field];
         let tag = self.tag(field, key).unwrap_or_default();
         let mut parts = tag.split(',').map(String::from);
@@ -110,7 +110,7 @@ impl PathExecutor<'_> {
         })
     }
 
-    pub(super) fn has_custom_codec(&self, ty: &Ty) -> bool {
+    pub(in crate::executor) fn has_custom_codec(&self, ty: &Ty) -> bool {
         let has = |class| CUSTOM_CODECS.iter().any(|name| !self.resolver.members_named(class, sym(name)).is_empty());
         ty.declaration().is_some_and(has)
     }

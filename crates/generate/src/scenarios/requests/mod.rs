@@ -22,6 +22,7 @@ use lacuna_ir::scenario::{Access, Check, Expected, ExpectedValue};
 use lacuna_ir::{FuncKey, HttpRequest, Literal, NodeKey, PlanType, Sym, Term};
 use lacuna_semantic::index::Index;
 
+pub use self::json::{JsonWriter, fields as instance_fields};
 use self::registered::RegisteredRoute;
 use self::route::AnnotatedRoute;
 use super::checks::Ending;

@@ -111,6 +111,7 @@ impl Scenarios<'_> {
         self.catalog.set_up.replace(None);
         let recorder = self.recordings.map(Recorder::new);
         let subject = Subject {
+            aim: None,
             recorder: recorder.as_ref(),
             route: None,
             body: handler.to(resolver[handler].body?),

@@ -19,6 +19,7 @@ mod failures;
 mod fiber;
 mod fixture;
 mod generated;
+mod golden;
 mod helpers;
 mod literals;
 mod mocks;
@@ -121,6 +122,10 @@ impl TestRenderer<'_> {
     ) -> Result<(String, Unused), String> {
         let mut names = self.reserved(plan);
         RESERVED.iter().for_each(|name| _ = names.take(name));
+        super::contracts::RESERVED
+            .iter()
+            .filter(|_| scenario.interaction().is_some())
+            .for_each(|name| _ = names.take(name));
         let t = names.fresh(&["t", "tb"]);
         let err = names.fresh(&["err", "gotErr"]);
         let columns = variable_names(scenario, &plan.subject, &mut names);
@@ -153,7 +158,7 @@ impl TestRenderer<'_> {
         }
         let is_checked_before =
             scenario.watched().is_some() || statements.act.contains("func()") || arrange.contains(".EXPECT()");
-        if !is_checked_before && checks.lines().all(|line| line.starts_with("//")) {
+        if !is_checked_before && scenario.interaction().is_none() && checks.lines().all(|line| line.starts_with("//")) {
             return unwritable("a check of a value whose type is not known");
         }
         let fixture = statements.helper_call().unwrap_or(fixture);
@@ -167,6 +172,7 @@ impl TestRenderer<'_> {
         let of_helper = statements.helper.iter().flat_map(|helper| &helper.1).collect_vec();
         let variables = (0..scenario.variables.len()).filter(|it| !read.contains(it) && !of_helper.contains(&it));
         let variables = variables.chain(unused.variables.iter().copied()).collect();
+        let rest = scenario.interaction().map(|it| self.with_mock_server(it, &rest)).transpose()?.unwrap_or(rest);
         Ok((format!("{opening}{rest}"), Unused { variables, results }))
     }
 }
@@ -324,6 +330,10 @@ impl ScenarioSpelling for Statements<'_, '_> {
     fn failure(&mut self, failure: &Failure) -> RenderResult {
         let err = self.scope().err.clone();
         if self.subject.returns_error { self.error_check(&err, failure) } else { Ok(String::new()) }
+    }
+
+    fn snapshot(&mut self, actual: &str, _: &PlanType, masks: &[lacuna_ir::techniques::Mask]) -> RenderResult {
+        self.golden_check(actual, masks)
     }
 
     fn reply(&mut self, reply: &Reply) -> RenderResult {

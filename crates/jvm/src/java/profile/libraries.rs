@@ -53,6 +53,22 @@ pub const EXPRESSION_LANGUAGE: KnownLibrary =
     known("Expression Language", &[Validation], "expressly jakarta.el javax.el tomcat-embed-el", "");
 pub const ARCHUNIT: KnownLibrary =
     known("ArchUnit", &[], "archunit archunit-junit4 archunit-junit5", "com.tngtech.archunit");
+/// The artifacts for consumers and for providers have the same id, and differ in their group.
+pub const PACT: KnownLibrary = known("Pact", &[], "junit5 junit5spring spring6 spring7", "au.com.dius.pact");
+pub const APPROVAL_TESTS: KnownLibrary = known("ApprovalTests", &[], "approvaltests", "org.approvaltests");
+pub const JACKSON: KnownLibrary = known(
+    "Jackson",
+    &[],
+    "jackson-databind jackson-module-kotlin jackson-datatype-jsr310 spring-boot-starter-web* spring-boot-starter-json spring-boot-starter-jackson",
+    "com.fasterxml.jackson.databind tools.jackson.databind",
+);
+pub const SPRING_BOOT: KnownLibrary = known("Spring Boot", &[], "spring-boot", "");
+pub const SPRING_KAFKA_TEST: KnownLibrary = known(
+    "Spring Kafka Test",
+    &[],
+    "spring-kafka-test spring-boot-starter-kafka-test",
+    "org.springframework.kafka.test",
+);
 pub const JACOCO: KnownLibrary = known("JaCoCo", &[Coverage], "jacoco-maven-plugin jacoco", "");
 pub const PIT: KnownLibrary = known("PIT", &[Mutation], "pitest-maven info.solidsoft.pitest", "");
 
@@ -83,6 +99,11 @@ pub const LIBRARIES: &[KnownLibrary] = &[
     OPENAPI_GENERATOR,
     JSON_PATH,
     JACKSON_XML,
+    PACT,
+    APPROVAL_TESTS,
+    JACKSON,
+    SPRING_BOOT,
+    SPRING_KAFKA_TEST,
     JACOCO,
     PIT,
 ];

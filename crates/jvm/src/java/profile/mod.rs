@@ -35,6 +35,9 @@ pub fn build(layout: &Layout, root: &Path, usual_tests: &str) -> Build {
 fn unpack_starters(dependencies: &mut Vec<Dependency>, is_excluded: impl Fn(&str, &str) -> bool) {
     let is_boot = |it: &&Dependency| it.name.starts_with("spring-boot") || it.name == "org.springframework.boot";
     let boot_version = dependencies.iter().filter(is_boot).find_map(|it| it.version.clone());
+    let boot = dependencies.iter().find(is_boot).cloned();
+    let boot = boot.map(|boot| Dependency { name: "spring-boot".into(), version: boot_version.clone(), ..boot });
+    dependencies.extend(boot);
     for starter in dependencies.clone() {
         let parts = libraries::starter_dependencies(&starter.name, boot_version.as_deref()).iter();
         // An exclusion of Mockito also takes it from its JUnit extension, which cannot work without it.

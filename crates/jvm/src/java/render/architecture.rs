@@ -9,9 +9,13 @@ use lacuna_language::writer::{Files, NewTestFile};
 use super::placement;
 use super::style::{Runner, Style};
 use crate::archunit;
+use crate::java::profile::libraries::ARCHUNIT;
 
 pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture) -> Result<NewTestFile, Reason> {
-    archunit::require_library(&files.profile(source), architecture)?;
+    if !files.profile(source).has(ARCHUNIT.name) {
+        return Err(Obstacle::MissingLibrary.because("architecture tests need `com.tngtech.archunit:archunit`"));
+    }
+    archunit::require_base(architecture)?;
     let unwritable = |reason| Obstacle::Unwritable.because(reason);
     let beside = placement::test_file(files, source, archunit::CLASS).map_err(unwritable)?;
     let (path, package) = archunit::in_base_package(&beside, source, architecture);

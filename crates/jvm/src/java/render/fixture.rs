@@ -32,6 +32,9 @@ pub struct SharedSetUp {
     throws: bool,
     /// The statements that run after each test.
     clean_ups: Vec<String>,
+    /// The annotations and the base class that a new test class needs.
+    annotations: Vec<String>,
+    pub base_class: Option<String>,
 }
 
 #[derive(Clone)]
@@ -42,6 +45,12 @@ struct NewField {
 }
 
 impl SharedSetUp {
+    pub fn annotate_class(&mut self, annotation: String) {
+        if !self.annotations.contains(&annotation) {
+            self.annotations.push(annotation);
+        }
+    }
+
     /// Runs a statement after each test, unless the class does so already.
     pub fn clean_up(&mut self, statement: String, test_class: &TestClass) {
         if !self.clean_ups.contains(&statement) && !test_class.after_each.contains(statement.trim_end()) {
@@ -250,7 +259,12 @@ impl TestRenderer<'_> {
         if self.style.formatter == Some(Formatter::Google) {
             fields = fields.replace("Mock\n", "Mock ").replace("Mocks\n", "Mocks ");
         }
-        if spaced && let Some(start) = self.class.start_if_new {
+        if let Some(start) = self.class.start_if_new.filter(|_| !self.shared.annotations.is_empty()) {
+            file.insert(start, &format!("{}\n", self.shared.annotations.join("\n")));
+            let body = file.text[start as usize..].find(" {").map(|end| start + end as u32);
+            body.zip(self.shared.base_class.as_ref())
+                .inspect(|(at, base)| file.insert(*at, &format!(" extends {base}")));
+        } else if spaced && let Some(start) = self.class.start_if_new {
             let marker = self.terms.imports.class("org.junit.jupiter.api.extension", "ExtendWith");
             let extension = self.terms.imports.class("org.mockito.junit.jupiter", "MockitoExtension");
             file.insert(start, &format!("@{marker}({extension}.class)\n"));

@@ -5,7 +5,7 @@ use lacuna_ir::scenario::{Check, MockCall, Scenario};
 use lacuna_ir::{PlanType, Row, Subject, Term, TestPlan};
 use lacuna_language::render::{
     Additions, InsertionPoint, Outline, PIN_COMMENT, Rendered, Renderer, RowCheck, RowGroup, SetUp, TestFile, block,
-    test_body,
+    test_body, with_server_url,
 };
 use lacuna_language::writer::PlacedPlan;
 
@@ -67,7 +67,8 @@ impl Renderer for TestRenderer<'_> {
             Some(end) if Some(end) != self.classes.outermost().end => {
                 (InsertionPoint { end: Some(end), groups: Vec::new() }, self.place_of(subject, false).1)
             }
-            _ => self.place_of(subject, true),
+            // Pact and Spring look for what a test needs in its own class.
+            _ => self.place_of(subject, scenario.interaction().is_none() && scenario.publication().is_none()),
         };
         let name = self.classes.fresh_method(&insertion_point, &self.style.method_name(&owner, behaviour));
         let (scenario, effects) =
@@ -76,8 +77,12 @@ impl Renderer for TestRenderer<'_> {
         let variables = self.variable_names(scenario);
         self.terms.variable_types = scenario.variables.iter().map(|variable| variable.ty.clone()).collect();
         let mut statements = Statements::new(self, scenario, subject, variables);
-        let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
-        let body = own_fixture.unwrap_or_default() + effects + &test_body(&mut statements, scenario)?;
+        statements.source = Some(placed.source);
+        let own_fixture = scenario.fixture.as_ref().map(|fixture| match scenario.publication() {
+            Some(_) => statements.listener_container(placed.source, fixture),
+            None => statements.fixture(fixture),
+        });
+        let body = own_fixture.transpose()?.unwrap_or_default() + effects + &test_body(&mut statements, scenario)?;
         // A library's method may declare an exception that the function under test handles itself.
         let is_library =
             |call: &MockCall| matches!(scenario.variables[call.mock].ty, PlanType::Named { kind: None, .. });
@@ -97,8 +102,24 @@ impl Renderer for TestRenderer<'_> {
             annotations += &format!("\n@{}({title})", self.terms.imports.class(JUPITER, "DisplayName"));
         }
         let throws = if subject.declares_exceptions || may_throw { self.throws_clause(subject) } else { "" };
-        let code = block(&format!("{annotations}\n{}void {name}(){throws}", self.style.modifier), &body, "");
+        let [pact, mark, parameter] =
+            scenario.interaction().map(|it| self.pact_method(it, &subject.name.last())).unwrap_or_default();
+        let body = with_server_url(&body, "mockServer.getUrl()", text);
+        let code = pact
+            + &block(
+                &format!("{annotations}{mark}\n{}void {name}({parameter}){throws}", self.style.modifier),
+                &body,
+                "",
+            );
         Ok(Rendered { code, insertion_point, test_names: vec![name] })
+    }
+
+    fn verification(
+        &mut self,
+        placed: PlacedPlan,
+        verification: &lacuna_ir::techniques::Verification,
+    ) -> Result<Rendered, String> {
+        self.provider_test(placed, verification)
     }
 
     fn draft(&mut self, outline: &Outline) -> Result<Rendered, String> {

@@ -3,6 +3,8 @@
 
 mod architecture;
 mod assertions;
+mod broker;
+mod contracts;
 mod declarations;
 mod factories;
 mod fixture;
@@ -29,10 +31,11 @@ use std::path::{Path, PathBuf};
 use heck::ToUpperCamelCase;
 use lacuna_ir::{Habit, Harness, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::architecture::Architecture;
+use lacuna_language::http_clients::HttpClients;
 use lacuna_language::render::{Landmarks, TestFile, file_habits, file_stem, is_blank, shared_factories, write_work};
 use lacuna_language::serving::ControllerKit;
 use lacuna_language::syntax::Query;
-use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, SnapshotStore, TestWriter, Tool, Work, Written};
 
 use self::factories::FactoryMethod;
 use self::imports::Imports;
@@ -46,6 +49,7 @@ use super::mask::mask;
 use super::profile::libraries::{JQWIK, MOCKITO, SPRING_MVC, SPRING_TEST};
 use super::staging::staged_file;
 use crate::java::COMMENTS;
+use crate::{approvals, tools};
 
 static LAYOUT: Query = Query::new(&GRAMMAR, lacuna_queries::JAVA_LAYOUT);
 
@@ -137,6 +141,19 @@ impl TestWriter for Writer {
         rules: &Architecture,
     ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
+    }
+
+    fn http_clients(&self) -> &'static HttpClients {
+        &super::http_clients::HTTP_CLIENTS
+    }
+
+    fn missing_tool(&self, files: &dyn Files, source: &SourceFile, tool: Tool) -> Option<&'static str> {
+        tools::missing(files, source, tool)
+            .filter(|_| tool != Tool::Broker || broker::Broker::of(files, source).is_none())
+    }
+
+    fn snapshot_store(&self, test_file: &Path) -> Option<SnapshotStore> {
+        Some(approvals::store(test_file))
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

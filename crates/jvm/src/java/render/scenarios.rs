@@ -3,6 +3,7 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use itertools::Itertools;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
+use lacuna_ir::techniques::Mask;
 use lacuna_ir::{Literal, PlanType, Preparation, Subject, Term};
 use lacuna_language::probing::Probe;
 use lacuna_language::render::{
@@ -15,6 +16,7 @@ use super::declarations::{declares_field, returns_wildcard};
 use super::junit::TestRenderer;
 use super::style::Assertions;
 use super::terms::text;
+use crate::approvals;
 use crate::java::{COMMENTS, probing};
 
 /// A chain of this many calls, or of this many characters, is spread over several lines.
@@ -28,6 +30,8 @@ pub struct Statements<'s, 'a> {
     pub renderer: &'s mut TestRenderer<'a>,
     pub scenario: &'s Scenario,
     pub subject: &'s Subject,
+    /// The file of the function under test, once a test's body is being rendered.
+    pub source: Option<&'s lacuna_ir::SourceFile>,
     pub variables: Vec<String>,
     /// The variable that holds the exception which the call has thrown.
     pub thrown: String,
@@ -48,6 +52,7 @@ impl<'s, 'a> Statements<'s, 'a> {
             renderer,
             scenario,
             subject,
+            source: None,
             variables,
             thrown: String::new(),
             uses_reflection: false,
@@ -186,6 +191,9 @@ impl ScenarioSpelling for Statements<'_, '_> {
         if let (Term::Request(request), [response]) = (&scenario.act, scenario.results()) {
             return Ok((self.request(request, response)?, Vec::new()));
         }
+        if let Some((source, publication)) = self.source.zip(scenario.publication()) {
+            return Ok((self.publish(source, publication)?, Vec::new()));
+        }
         let call = self.term(&scenario.act)?;
         let mut statements = self.renderer.terms.set_up.take();
         let mut results = Vec::new();
@@ -235,6 +243,33 @@ impl ScenarioSpelling for Statements<'_, '_> {
             checks += &(self.renderer.library_call("assertSame", &[&cause, &actual]) + ";\n");
         }
         Ok(checks)
+    }
+
+    fn snapshot(&mut self, actual: &str, _: &PlanType, masks: &[Mask]) -> RenderResult {
+        let source = self.source.ok_or("it has no source file")?;
+        let package = approvals::jackson_package(&self.renderer.terms.files.profile(source));
+        let links = approvals::mapper(package, |package, class| self.renderer.import(package, class)).join("\n\t\t");
+        let class = self.renderer.import(&format!("{package}.json"), "JsonMapper");
+        let declaration = format!("private static final {class} MAPPER = {links};\n");
+        if self.renderer.class.field("MAPPER").is_none() {
+            self.renderer.shared.constant_field("MAPPER", &PlanType::Unnamed, declaration, self.renderer.class);
+        }
+        let json = self.fresh(&["json"]);
+        let mut statements =
+            format!("{} {json} = MAPPER.valueToTree({actual});\n", self.renderer.import(package, "JsonNode"));
+        for mask in masks {
+            let object = self.renderer.import(&format!("{package}.node"), "ObjectNode");
+            let holder = if mask.holder.is_empty() {
+                json.clone()
+            } else {
+                format!("{json}.at({})", text(&approvals::pointer(mask)))
+            };
+            statements += &format!("(({object}) {holder}).put({}, {});\n", text(&mask.field), approvals::MASK);
+        }
+        Ok(format!(
+            "{statements}{}.verify({json}.toPrettyString());\n",
+            self.renderer.import("org.approvaltests", "Approvals")
+        ))
     }
 
     fn clean_up(&mut self, call: &Term) -> Result<(), String> {

@@ -89,6 +89,10 @@ impl Statements<'_, '_> {
         let captors = call.args.iter().map(|arg| self.captor(&arg.expected, &mut statements));
         let captors: Vec<_> = captors.collect::<Result<_, _>>()?;
         let mode = match times {
+            1.. if self.scenario.publication().is_some() => {
+                let count = if times == 1 { String::new() } else { format!(".times({times})") };
+                format!("{}({}){count}", self.mockito("timeout"), super::broker::PATIENCE_MILLISECONDS)
+            }
             0 => format!("{}()", self.mockito("never")),
             1 => String::new(),
             _ => format!("{}({times})", self.mockito("times")),

@@ -103,6 +103,21 @@ impl Renderer for TestRenderer<'_> {
         let own_fixture = scenario.fixture.as_ref().map(|fixture| statements.fixture(fixture)).transpose()?;
         let body = own_fixture.unwrap_or_default() + &test_body(&mut statements, scenario)?;
         let (name, code) = self.test(&owner, behaviour, &body, scope)?;
+        let code = scenario
+            .interaction()
+            .map(|it| self.with_pact(it, &subject.name.last(), &code))
+            .transpose()?
+            .unwrap_or(code);
+        Ok(self.wrapped(Rendered { code, insertion_point, test_names: vec![name] }))
+    }
+
+    fn verification(
+        &mut self,
+        placed: PlacedPlan,
+        verification: &lacuna_ir::techniques::Verification,
+    ) -> Result<Rendered, String> {
+        let (name, code) = self.provider_members(placed, verification)?;
+        let insertion_point = InsertionPoint { end: Some(self.end), groups: Vec::new() };
         Ok(self.wrapped(Rendered { code, insertion_point, test_names: vec![name] }))
     }
 
@@ -121,11 +136,15 @@ impl Renderer for TestRenderer<'_> {
     }
 
     fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
+        let annotations = std::mem::take(&mut self.shared.annotations);
         let members = self.style.wrapping.apply(&self.shared_members(), self.depth);
         if !members.is_empty() {
             tests.prepend(InsertionPoint { end: Some(self.end), groups: Vec::new() }, members);
         }
         self.terms.imports.insertions(&file.text.clone()).into_iter().for_each(|(at, lines)| file.insert(at, &lines));
+        if let Some(class) = file.text.rfind("class ").filter(|_| self.file.is_none()) {
+            annotations.iter().for_each(|annotation| file.insert(class as u32, &format!("{annotation}\n")));
+        }
         file.insert_tests(&tests, None);
     }
 }

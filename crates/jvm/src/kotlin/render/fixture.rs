@@ -27,6 +27,8 @@ use super::style::{JUPITER, Runner};
 /// What the new scenarios of a class share.
 #[derive(Clone, Default)]
 pub struct SharedSetUp {
+    /// The annotations that a new test class needs.
+    pub annotations: Vec<String>,
     /// Each variable's name and declaration.
     variables: Vec<(String, String)>,
     /// The statements that create the mocks.
@@ -186,7 +188,7 @@ fn mentions(scenario: &Scenario, variable: usize) -> bool {
 impl TestRenderer<'_> {
     /// The declarations of the shared variables, of their set-up and of the helpers. Empty if there are none.
     pub fn shared_members(&mut self) -> String {
-        let SharedSetUp { variables, mocks, subjects, helpers, clean_ups } = std::mem::take(&mut self.shared);
+        let SharedSetUp { variables, mocks, subjects, helpers, clean_ups, .. } = std::mem::take(&mut self.shared);
         let has_annotations = variables.iter().any(|variable| variable.1.starts_with('@'));
         let variables = variables.into_iter().map(|variable| variable.1).join(if has_annotations { "\n" } else { "" });
         let steps = mocks + &subjects.into_iter().map(|subject| subject.1).join("");

@@ -5,6 +5,7 @@
 mod architecture;
 mod assertions;
 mod cases;
+mod contracts;
 mod declarations;
 mod fixture;
 mod ktor;
@@ -26,9 +27,10 @@ use itertools::Itertools;
 use lacuna_ir::{Habit, Harness, JsonMapper, Profile, Reason, SourceFile, TestFileEdit, TestPlan};
 use lacuna_language::architecture::Architecture;
 use lacuna_language::collaborators::Mocking;
+use lacuna_language::http_clients::HttpClients;
 use lacuna_language::render::{Names, TestFile, file_habits, file_stem, folder_of, write_work};
 use lacuna_language::serving::{ControllerKit, RouterKit};
-use lacuna_language::writer::{Files, NewTestFile, TestWriter, Work, Written};
+use lacuna_language::writer::{Files, NewTestFile, SnapshotStore, TestWriter, Tool, Work, Written};
 
 use self::cases::TestRenderer;
 use self::mocks::MockLibrary;
@@ -143,6 +145,18 @@ impl TestWriter for Writer {
         rules: &Architecture,
     ) -> Result<NewTestFile, Reason> {
         architecture::test(files, source, rules)
+    }
+
+    fn http_clients(&self) -> &'static HttpClients {
+        &crate::java::http_clients::HTTP_CLIENTS
+    }
+
+    fn missing_tool(&self, files: &dyn Files, source: &SourceFile, tool: Tool) -> Option<&'static str> {
+        crate::tools::missing(files, source, tool)
+    }
+
+    fn snapshot_store(&self, test_file: &Path) -> Option<SnapshotStore> {
+        Some(crate::approvals::store(test_file))
     }
 
     fn house_style(&self, files: &dyn Files, source: &SourceFile) -> Result<Vec<Habit>, String> {

@@ -2,6 +2,7 @@
 
 use heck::ToLowerCamelCase;
 use lacuna_ir::scenario::{Access, Arrangement, Check, Expected, ExpectedValue, Failure, MockCall, Scenario};
+use lacuna_ir::techniques::Mask;
 use lacuna_ir::{Home, Named, PlanType, Preparation, Subject, Term};
 use lacuna_language::probing::Probe;
 use lacuna_language::render::{
@@ -13,6 +14,7 @@ use super::cases::TestRenderer;
 use super::stubs::noun;
 use super::style::Assertions;
 use super::terms::{FLOW, non_null, text};
+use crate::approvals;
 use crate::java::COMMENTS;
 use crate::kotlin::imports::escaped;
 use crate::kotlin::probing;
@@ -237,6 +239,30 @@ impl ScenarioSpelling for Statements<'_, '_> {
             checks.push(self.renderer.identity(&cause, &actual)?);
         }
         Ok(checks.into_iter().map(|check| check + "\n").collect())
+    }
+
+    fn snapshot(&mut self, actual: &str, _: &PlanType, masks: &[Mask]) -> RenderResult {
+        if matches!(self.renderer.style.runner, super::style::Runner::Kotest(_)) {
+            return Err("ApprovalTests names its files after a test of JUnit".into());
+        }
+        let terms = &mut self.renderer.terms;
+        let package = approvals::jackson_package(&terms.files.profile(terms.source));
+        let links = approvals::mapper(package, |package, class| terms.imports.name(package, class)).join("\n\t");
+        let (node, approvals) =
+            (terms.imports.name(package, "JsonNode"), terms.imports.name("org.approvaltests", "Approvals"));
+        let mut statements = String::new();
+        let mapper = self.declare(&links, &["mapper"], &mut statements);
+        let json = self.declare(&format!("{mapper}.valueToTree<{node}>({actual})"), &["json"], &mut statements);
+        for mask in masks {
+            let object = self.renderer.terms.imports.name(&format!("{package}.node"), "ObjectNode");
+            let holder = if mask.holder.is_empty() {
+                json.clone()
+            } else {
+                format!("{json}.at({})", text(&approvals::pointer(mask)))
+            };
+            statements += &format!("({holder} as {object}).put({}, {})\n", text(&mask.field), approvals::MASK);
+        }
+        Ok(format!("{statements}{approvals}.verify({json}.toPrettyString())\n"))
     }
 
     fn clean_up(&mut self, call: &Term) -> Result<(), String> {

@@ -35,6 +35,13 @@ pub enum Declared {
 }
 
 impl Index {
+    /// Whether a file declares a route that takes a request for `path`, perhaps below a prefix.
+    pub fn has_route_for(&self, file: FileId, path: &str) -> bool {
+        let Some(path) = UrlPath::of_request(path) else { return false };
+        let mut routes = self.links[file.index()].web.routes.iter().map(|route| &route.place.path);
+        routes.any(|route| route.has_words() && UrlPath::anywhere().join(route).matches(&path))
+    }
+
     /// One endpoint for each route declaration of a file, with the first of its paths.
     pub fn endpoints(&self, program: &Program, file: FileId) -> Vec<Endpoint> {
         let routes = &self.links[file.index()].web.routes;
