@@ -67,7 +67,9 @@ try {
     minify: true,
   });
   writeFileSync(join(staging, 'package.json'), JSON.stringify(manifest(), null, 2));
-  for (const file of ['README.md', 'icon.png', 'view.svg']) cpSync(join(EXTENSION, file), join(staging, file));
+  for (const file of ['README.md', 'icon.png', 'view.svg', 'media']) {
+    cpSync(join(EXTENSION, file), join(staging, file), { recursive: true });
+  }
   cpSync(join(REPOSITORY, 'LICENSE'), join(staging, 'LICENSE'));
   if (!options['no-server']) {
     const server = join(staging, 'server', options.target.startsWith('win32') ? 'lacuna.exe' : 'lacuna');

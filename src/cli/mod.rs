@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod explain;
 mod generate;
+mod github;
 mod improve;
 mod log;
 mod mcp;
@@ -14,6 +15,7 @@ mod optimize;
 mod output;
 mod profile;
 mod progress;
+mod sarif;
 mod ui;
 mod validate;
 

@@ -12,6 +12,16 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, PartialEq, Hash, ValueEnum)]
+pub enum FindingsFormat {
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
 pub fn json(report: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(report)? + "\n")
 }

@@ -8,7 +8,8 @@ use anyhow::Result;
 use itertools::Itertools;
 use lacuna_run::ui::{self, Options, PageFinding};
 
-use super::output::{self, Format};
+use super::output::{self, FindingsFormat as Format};
+use super::{github, sarif};
 use crate::commands::wording::{count, printable};
 
 #[derive(clap::Args)]
@@ -44,11 +45,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         submits_forms: arguments.submit_forms,
         saves_baseline: arguments.save_baseline,
     })?;
-    let line = |PageFinding { code, path, message }: &PageFinding| {
+    let line = |PageFinding { code, path, message, .. }: &PageFinding| {
         format!("warning[{code}]: {}: {}\n", printable(path), printable(message))
     };
     let text = match arguments.format {
         Format::Json => output::json(&report)?,
+        Format::Sarif => output::json(&sarif::log_of_pages(&report))?,
+        Format::Github => github::render_pages(&report),
         Format::Text => format!(
             "{}{}Checked {}: {}. The screenshots are in {}.\n",
             report.findings.iter().map(line).join(""),

@@ -42,11 +42,9 @@ pub fn list(view: &View, params: &CodeActionParams) -> anyhow::Result<Vec<CodeAc
         let reported = offer.kinds.iter().copied().filter(|kind| matches!(kind, TestKind::Branch | TestKind::Mutant));
         let runnable_kinds: Vec<_> = TestKind::DEFAULT.into_iter().filter(|_| has_default).chain(reported).collect();
         if depth == 0 && !runnable_kinds.is_empty() && is_wanted(&CodeActionKind::REFACTOR) {
-            for (command, what) in [(runs::RECORD, "recorded"), (runs::VERIFY, "verified")] {
-                let title = format!("Generate {what} tests for `{}` by running it", offer.symbol);
-                let action = CodeAction { title, kind: Some(CodeActionKind::REFACTOR), ..Default::default() };
-                run_actions.push(run(view, action, command, arguments(&runnable_kinds))?);
-            }
+            let title = format!("Generate verified tests for `{}` by running it", offer.symbol);
+            let action = CodeAction { title, kind: Some(CodeActionKind::REFACTOR), ..Default::default() };
+            run_actions.push(run(view, action, runs::VERIFY, arguments(&runnable_kinds))?);
         }
         let has_own_action = |kind: &&TestKind| match kind {
             TestKind::Boundary | TestKind::Enum | TestKind::Subtype => true,

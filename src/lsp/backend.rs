@@ -209,6 +209,7 @@ impl LanguageServer for Backend {
             }
             runs::STRENGTHEN => self.runs.strengthen(self.session(), decode(argument)?),
             runs::RUN_TEST => self.runs.run_test(self.session(), decode(argument)?),
+            runs::RUN_COVERAGE => self.runs.run_coverage(self.session(), decode::<runs::Extent>(argument)?.uri),
             configure::TURN_OFF => {
                 let (session, change) = (self.session().clone(), decode(argument)?);
                 if let Err(error) =

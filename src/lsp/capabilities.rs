@@ -11,7 +11,7 @@ use tower_lsp::lsp_types::{
 };
 
 use super::markup::Markup;
-use super::{actions, configure, generation, navigation, runs, status, tab_stops, test_results};
+use super::{actions, configure, generation, navigation, runs, status, test_results};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
@@ -31,7 +31,9 @@ pub struct Capabilities {
     pub resolves_edits: bool,
     pub takes_versioned_edits: bool,
     pub creates_files: bool,
-    pub takes_snippets: bool,
+    /// The client turns the creation of a file into an unsaved buffer, and makes the file's folders when that is saved.
+    /// It can do so only for an edit that comes by `workspace/applyEdit`.
+    pub keeps_new_files_unsaved: bool,
     pub takes_status: bool,
     pub takes_test_results: bool,
     /// The client appends its own line break to every file. No capability says so, so this goes by the client's name.
@@ -51,6 +53,8 @@ impl Capabilities {
         let creates_files = edits.resource_operations.unwrap_or_default().contains(&ResourceOperationKind::Create);
         let resolves = actions.resolve_support.is_some_and(|it| it.properties.iter().any(|name| name == "edit"));
         let hover_formats = document.hover.and_then(|hover| hover.content_format).unwrap_or_default();
+        let has_own = |name: &str| client.experimental.as_ref().is_some_and(|it| it[name] == true);
+        let keeps_new_files_unsaved = has_own("lacunaUnsavedFiles");
         Capabilities {
             unit: if encodings.contains(&PositionEncodingKind::UTF8) { Unit::Utf8 } else { Unit::Utf16 },
             pulls_diagnostics: document.diagnostic.is_some()
@@ -65,12 +69,12 @@ impl Capabilities {
             },
             refreshes_lenses: workspace.code_lens.and_then(|it| it.refresh_support) == Some(true),
             takes_actions: actions.code_action_literal_support.is_some() || resolves,
-            resolves_edits: resolves && creates_files,
+            resolves_edits: resolves && creates_files && !keeps_new_files_unsaved,
             takes_versioned_edits: edits.document_changes == Some(true) || creates_files,
             creates_files,
-            takes_snippets: client.experimental.as_ref().is_some_and(|it| it[tab_stops::CAPABILITY] == true),
-            takes_status: client.experimental.as_ref().is_some_and(|it| it[status::CAPABILITY] == true),
-            takes_test_results: client.experimental.as_ref().is_some_and(|it| it[test_results::CAPABILITY] == true),
+            keeps_new_files_unsaved,
+            takes_status: has_own(status::CAPABILITY),
+            takes_test_results: has_own(test_results::CAPABILITY),
             adds_final_newline: params.client_info.as_ref().is_some_and(|info| info.name == "Neovim"),
         }
     }
@@ -110,6 +114,7 @@ impl Capabilities {
                     runs::FINISH_DRAFT,
                     runs::FINISH_DRAFTS,
                     runs::RUN_TEST,
+                    runs::RUN_COVERAGE,
                     runs::CANCEL,
                     configure::TURN_OFF,
                 ]

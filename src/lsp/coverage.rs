@@ -1,6 +1,7 @@
-//! The `lacuna/coverage` request, which returns the covered and uncovered lines that editor plugins mark.
+//! The `lacuna/coverage` request, which returns the covered and uncovered lines that editor plugins mark, and the
+//! `lacuna/coverageResult` notification, which has those of a whole run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,11 +9,13 @@ use anyhow::Result;
 use dashmap::DashMap;
 use itertools::Itertools;
 use lacuna_ir::text::Span;
-use lacuna_ir::{LineCount, SourceFile};
+use lacuna_ir::{FileCoverage, LineCount, SourceFile};
 use serde::{Deserialize, Serialize};
+use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::{Position, Url};
 
 use super::shift::Shift;
+use super::uris;
 use super::view::View;
 
 pub const METHOD: &str = "lacuna/coverage";
@@ -27,16 +30,49 @@ pub struct Params {
 }
 
 /// The coverage of one file, as zero-based line numbers.
-#[derive(Clone, Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Lines {
-    tool: &'static str,
+    tool: String,
     covered: Vec<u32>,
     /// The lines that ran but have a branch that was not taken.
     partial: Vec<u32>,
     uncovered: Vec<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_stale: bool,
+}
+
+impl From<FileCoverage> for Lines {
+    fn from(coverage: FileCoverage) -> Lines {
+        let mut lines = Lines { tool: coverage.tool.into(), ..Lines::default() };
+        for (line, LineCount { ran, branches }) in coverage.by_line {
+            match (ran, branches.missed()) {
+                (false, _) => lines.uncovered.push(line),
+                (true, 0) => lines.covered.push(line),
+                (true, _) => lines.partial.push(line),
+            }
+        }
+        lines
+    }
+}
+
+/// The lines of each file that a run has measured.
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    files: BTreeMap<Url, Lines>,
+}
+
+impl Notification for Outcome {
+    type Params = Outcome;
+    const METHOD: &'static str = "lacuna/coverageResult";
+}
+
+impl Outcome {
+    /// `asked` is the URI for which the run was started.
+    pub fn of(files: Vec<(PathBuf, FileCoverage)>, asked: &Url) -> Outcome {
+        let located = files.into_iter().filter_map(|(path, it)| Some((uris::spell_like(&path, asked)?, it.into())));
+        Outcome { files: located.collect() }
+    }
 }
 
 /// The lines that each open file last had by a fresh report, with the file as it was then.
@@ -53,14 +89,7 @@ impl LastMarks {
             let last = self.0.get(&buffer.path).filter(|_| params.keep_stale);
             return Ok(last.map(|last| moved(view, &last.1, &last.0, file)));
         };
-        let mut lines = Lines { tool: coverage.tool, ..Lines::default() };
-        for (line, LineCount { ran, branches }) in coverage.by_line {
-            match (ran, branches.missed()) {
-                (false, _) => lines.uncovered.push(line),
-                (true, 0) => lines.covered.push(line),
-                (true, _) => lines.partial.push(line),
-            }
-        }
+        let lines = Lines::from(coverage);
         self.0.insert(buffer.path.clone(), (file.clone(), lines.clone()));
         Ok(Some(lines))
     }
@@ -88,7 +117,7 @@ fn moved(view: &View, lines: &Lines, old: &SourceFile, new: &SourceFile) -> Line
     };
     let all = |lines: &[u32]| lines.iter().filter_map(moved).collect();
     Lines {
-        tool: lines.tool,
+        tool: lines.tool.clone(),
         covered: all(&lines.covered),
         partial: all(&lines.partial),
         uncovered: all(&lines.uncovered),

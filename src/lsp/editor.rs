@@ -11,7 +11,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::{self, Notification};
 use tower_lsp::lsp_types::request::{self, Request};
 use tower_lsp::lsp_types::{
-    MessageType, Position, ProgressParams, ProgressParamsValue, ProgressToken, Range, Registration, RegistrationParams,
+    MessageType, ProgressParams, ProgressParamsValue, ProgressToken, Range, Registration, RegistrationParams,
     ShowDocumentParams, ShowMessageParams, Url, WorkDoneProgress, WorkDoneProgressBegin, WorkDoneProgressCreateParams,
     WorkDoneProgressEnd, WorkDoneProgressReport,
 };
@@ -60,29 +60,15 @@ impl Editor {
         self.notify::<notification::ShowMessage>(ShowMessageParams { typ, message: message.into() });
     }
 
-    /// Opens a document at a position. If the client cannot do that, the message `otherwise` is shown.
-    pub fn show(&self, uri: Url, position: Position, otherwise: String) {
-        self.show_and(uri, position, otherwise, async {});
-    }
-
-    /// Like [`Editor::show`], and runs `then` if the document was opened.
-    pub fn show_and(
-        &self,
-        uri: Url,
-        position: Position,
-        otherwise: String,
-        then: impl Future<Output = ()> + Send + 'static,
-    ) {
+    /// Opens a document with a selection. If the client cannot do that, the message `otherwise` is shown.
+    pub fn show(&self, uri: Url, selection: Range, otherwise: String) {
         if !self.capabilities.shows_documents {
             return self.show_message(MessageType::INFO, otherwise);
         }
-        let selection = Some(Range::new(position, position));
-        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection };
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: Some(selection) };
         let editor = self.clone();
         self.request::<request::ShowDocument>(params, move |answer| {
-            if answer.is_ok_and(|answer| answer.success) {
-                editor.runtime.spawn(then);
-            } else {
+            if !answer.is_ok_and(|answer| answer.success) {
                 editor.show_message(MessageType::INFO, otherwise);
             }
         });

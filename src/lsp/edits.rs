@@ -3,19 +3,26 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use lacuna_engine::workspace;
-use lacuna_ir::TestFileEdit;
 use lacuna_ir::text::{Insertion, Span, insert_all};
+use lacuna_ir::{DRAFT_MARKER, TestFileEdit};
+use regex::Regex;
 use tower_lsp::lsp_types::{
     CreateFile, CreateFileOptions, DocumentChangeOperation, DocumentChanges, OneOf,
-    OptionalVersionedTextDocumentIdentifier, Position, ResourceOp, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+    OptionalVersionedTextDocumentIdentifier, Range, ResourceOp, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
 use super::positions::without_bom;
-use super::tab_stops::{self, Placeholder};
 use super::uris;
 use super::view::View;
+
+/// A draft's placeholder: a string literal, with its quotes.
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    let marker = regex::escape(DRAFT_MARKER);
+    Regex::new(&format!(r#""{marker}(?:[^"\\]|\\.)*"|'{marker}(?:[^'\\]|\\.)*'"#)).expect("a valid pattern")
+});
 
 pub struct Plan {
     pub edit: WorkspaceEdit,
@@ -27,12 +34,11 @@ pub struct Plan {
 pub struct FollowUp {
     /// The file that holds the first new test.
     pub uri: Url,
-    pub position: Position,
+    /// The placeholder of the first new draft, so that typing replaces it. Otherwise the start of the first new test.
+    pub selection: Range,
     /// The message for a client that cannot open the file.
     pub summary: String,
     pub new_files: Vec<PathBuf>,
-    /// The placeholders of the new drafts in the file at `uri`.
-    pub placeholders: Vec<Placeholder>,
 }
 
 /// Why no edit could be made.
@@ -64,16 +70,26 @@ pub fn plan(view: &View, edits: &[TestFileEdit], source: &Url) -> Result<Option<
 
     let body = without_bom(first.text);
     let after = first.text[..first.text.len() - body.len()].to_owned() + &insert_all(body, &first.edit.insertions);
-    let count = first.edit.tests.len();
+    let (count, reveal) = (first.edit.tests.len(), first.edit.reveal);
     let after = view.positions(&after);
     let follow_up = FollowUp {
         uri: first.uri.clone(),
-        position: after.position(first.edit.reveal),
-        placeholders: tab_stops::placeholders(&first.edit.insertions, &after),
+        selection: after
+            .range(first_placeholder(&first.edit.insertions).unwrap_or(Span { start: reveal, end: reveal })),
         summary: format!("Added {count} test{} to {}.", if count == 1 { "" } else { "s" }, first.edit.path.display()),
         new_files: edits.iter().filter(|edit| edit.before.is_none()).map(|edit| edit.path.clone()).collect(),
     };
     Ok(Some(Plan { edit, follow_up }))
+}
+
+/// The place of the first placeholder in `insertions`, once they are applied.
+fn first_placeholder(insertions: &[Insertion]) -> Option<Span> {
+    let mut added = 0;
+    insertions.iter().find_map(|Insertion { at, text }| {
+        let start = *at as usize + added;
+        added += text.len();
+        PLACEHOLDER.find(text).map(|literal| Span::new(start + literal.start(), start + literal.end()))
+    })
 }
 
 /// A file to be edited, as the client knows it.

@@ -14,7 +14,6 @@ use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageType, Position, Url,
 
 use super::edits::{self, EditError, FollowUp, Plan};
 use super::session::Session;
-use super::tab_stops;
 use super::view::{Buffer, View};
 use super::worker::Event;
 
@@ -228,15 +227,12 @@ pub fn explain(left_out: &[LeftOut], was_recorded: bool) -> String {
 
 fn show(session: &Session, follow_up: FollowUp) {
     let editor = &session.editor;
-    if let Err(reason) = make_folders(&follow_up) {
+    if !editor.capabilities.keeps_new_files_unsaved
+        && let Err(reason) = make_folders(&follow_up)
+    {
         editor.show_message(MessageType::WARNING, reason);
     }
-    let FollowUp { uri, position, summary, placeholders, .. } = follow_up;
-    if editor.capabilities.takes_snippets && !placeholders.is_empty() {
-        editor.show_and(uri.clone(), position, summary, tab_stops::activate(session.clone(), uri, placeholders));
-    } else {
-        editor.show(uri, position, summary);
-    }
+    editor.show(follow_up.uri, follow_up.selection, follow_up.summary);
 }
 
 /// Creates the folders of new files. Neovim only opens a buffer for a new file, and cannot save it if the folder is

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use lacuna_ir::{Counterparts, TestedFunction};
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::request::ShowMessageRequest;
-use tower_lsp::lsp_types::{MessageActionItem, MessageType, Position, ShowMessageRequestParams, Url};
+use tower_lsp::lsp_types::{MessageActionItem, MessageType, Position, Range, ShowMessageRequestParams, Url};
 
 use super::editor::Editor;
 use super::locations::{self, Destination};
@@ -122,5 +122,6 @@ fn pick(editor: &Editor, message: String, destinations: &[Destination]) {
 }
 
 fn show(editor: &Editor, destination: &Destination) {
-    editor.show(destination.uri.clone(), destination.range.start, format!("See {}.", Markup::Plain.link(destination)));
+    let start = destination.range.start;
+    editor.show(destination.uri.clone(), Range::new(start, start), format!("See {}.", Markup::Plain.link(destination)));
 }

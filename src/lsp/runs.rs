@@ -10,7 +10,7 @@ use itertools::Itertools;
 use lacuna_ir::{SourceFile, TestFileEdit, TestId, TestKind, Verdict};
 use lacuna_run::runner::{Control, Stopped};
 use lacuna_run::sandbox::Confinement;
-use lacuna_run::{FinishedDrafts, RunOptions, RunOutcome};
+use lacuna_run::{Covered, FinishedDrafts, RunOptions, RunOutcome};
 use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageType, Position, ProgressToken, Url};
@@ -19,7 +19,8 @@ use super::edits::{self, EditError};
 use super::generation::{self, GenerateArguments};
 use super::session::Session;
 use super::view::View;
-use super::{fixes, test_results};
+use super::worker::Event;
+use super::{coverage, fixes, test_results, uris};
 use crate::commands::wording::count;
 
 pub const RECORD: &str = "lacuna.record";
@@ -28,6 +29,7 @@ pub const STRENGTHEN: &str = "lacuna.strengthen";
 pub const FINISH_DRAFT: &str = "lacuna.finishDraft";
 pub const FINISH_DRAFTS: &str = "lacuna.finishDrafts";
 pub const RUN_TEST: &str = "lacuna.runTest";
+pub const RUN_COVERAGE: &str = "lacuna.runCoverage";
 /// The command that cancels all runs, for a client whose progress bars have no cancel button.
 pub const CANCEL: &str = "lacuna.cancel";
 
@@ -45,6 +47,12 @@ pub struct Place {
     /// until the editor requests the lenses again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+}
+
+/// The argument of [`RUN_COVERAGE`]: a file or a folder.
+#[derive(Deserialize)]
+pub struct Extent {
+    pub uri: Url,
 }
 
 /// The runs in progress, by their progress tokens.
@@ -95,8 +103,13 @@ impl Runs {
             let kept = count(generated.edits.iter().map(|edit| edit.tests.len()).sum(), "test");
             let dropped = (!generated.left_out.is_empty())
                 .then(|| format!("Left out {}", generation::explain(&generated.left_out, true)));
-            let sentences =
-                itertools::chain!([format!("Kept {kept}.")], coverage.iter().map(ToString::to_string), dropped);
+            let reminder = request.kinds.contains(&TestKind::Snapshot).then(|| "Save the snapshot's file too.".into());
+            let sentences = itertools::chain!(
+                [format!("Kept {kept}.")],
+                reminder,
+                coverage.iter().map(ToString::to_string),
+                dropped
+            );
             session.editor.show_message(MessageType::INFO, sentences.format(" ").to_string());
             Ok(())
         });
@@ -162,6 +175,26 @@ impl Runs {
             }
             Ok(())
         });
+    }
+
+    /// Runs the suite of a folder, or of a file's module, and takes its coverage as a fresh report.
+    pub fn run_coverage(self: &Arc<Self>, session: &Session, uri: Url) {
+        self.start(
+            session,
+            "Running the tests with coverage",
+            "No coverage was measured",
+            move |session, view, control| {
+                let place = uris::spelled_path(&uri).context("this is no file or folder")?;
+                let place = if place.is_dir() { uris::real_folder(&place) } else { uris::real_file(&place) };
+                let Covered { reports, files, summaries } = lacuna_run::cover(&view.snapshot, &place, control)?;
+                session.send(Event::Measured(reports));
+                if view.capabilities.takes_test_results {
+                    session.editor.notify::<coverage::Outcome>(coverage::Outcome::of(files, &uri));
+                }
+                session.editor.show_message(MessageType::INFO, summaries.join(" "));
+                Ok(())
+            },
+        );
     }
 
     /// Cancels the run with this token, or all runs if there is no token.

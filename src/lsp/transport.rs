@@ -19,7 +19,7 @@ use tower::{Service, ServiceExt};
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::{frames, tab_stops};
+use super::frames;
 
 /// How long the process waits at exit for the last responses.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -116,11 +116,6 @@ fn relocate_capabilities(capabilities: &mut Value) {
         && let Some(diagnostics) = workspace.remove("diagnostics")
     {
         workspace.insert("diagnostic".into(), diagnostics);
-    }
-    if capabilities["workspace"]["workspaceEdit"][tab_stops::CAPABILITY] == true
-        && let experimental @ (Value::Null | Value::Object(_)) = &mut capabilities["experimental"]
-    {
-        experimental[tab_stops::CAPABILITY] = true.into();
     }
 }
 

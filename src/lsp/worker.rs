@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use lacuna_engine::workspace::{self, Assignment, DiskFile, Loader, LoaderMessage, Start};
 use lacuna_engine::{Change, Engine, Snapshot};
+use lacuna_ir::Report;
 use lacuna_semantic::config;
 use serde_json::Value;
 use tokio::sync::oneshot;
@@ -24,6 +25,7 @@ use super::editor::{Editor, Progress};
 use super::folders::Folders;
 use super::last_good_analysis::{LastGoodTracker, LastGoodViews};
 use super::lenses::LensRefresher;
+use super::reports::Reports;
 use super::status::{Status, StatusReporter};
 use super::view::View;
 use super::{settings, uris};
@@ -50,6 +52,8 @@ pub enum Event {
     /// Reads one of the engine's files again right away, without waiting for the watcher.
     Reload(PathBuf),
     Loader(LoaderMessage),
+    /// The coverage reports of a run that the user has started through the server.
+    Measured(Vec<Arc<Report>>),
     /// The client pulls a document's diagnostics.
     Pull(Url, oneshot::Sender<Vec<Diagnostic>>),
     /// A request needs the current view.
@@ -78,6 +82,7 @@ pub fn start(editor: Editor, folder_uris: &[Url], options: Value) -> anyhow::Res
         withheld: BTreeMap::new(),
         is_previewing: false,
         start: None,
+        reports: Reports::default(),
         view: None,
         documents: BTreeMap::new(),
         unpublished: VecDeque::new(),
@@ -117,6 +122,7 @@ struct Worker {
     snapshot: Snapshot,
     /// The changes, other than edits, that the engine has not been given yet.
     changes: Vec<Change>,
+    reports: Reports,
     /// Set if `changes` load most of the workspace.
     start: Option<Start>,
     /// The edits that the engine has not been given, by document. They do not parse, so that no diagnostic depends on
@@ -197,6 +203,10 @@ impl Worker {
             }
             Event::Reload(path) => self.reload(path),
             Event::Loader(report) => self.handle_loader_report(report),
+            Event::Measured(reports) => {
+                self.changes.push(self.reports.with_own(reports));
+                self.invalidate(None);
+            }
             // Skip cancelled requests, so that they do not force an analysis in the middle of a burst of edits.
             Event::Pull(_, reply) if reply.is_closed() => {}
             Event::View(reply) if reply.is_closed() => {}
@@ -291,6 +301,7 @@ impl Worker {
             Change::Settings(file) => !open.clone().any(|open| *open == file.path),
             Change::Roots(_) | Change::EditorLevels(_) | Change::Reports(_) => true,
         });
+        changes.iter_mut().for_each(|change| self.reports.complete(change));
         if !changes.is_empty() {
             self.last_good_analysis.release_others();
         }

@@ -117,6 +117,33 @@ fn callers_and_recent_commits_raise_the_risk() {
 }
 
 #[test]
+fn a_client_and_a_module_with_layers_are_recommended_their_techniques() {
+    let client = "export async function stock(base: string): Promise<{ count: number }> {
+  return (await fetch(`${base}/stock`)).json()
+}";
+    let layers = ["web", "service", "store"]
+        .into_iter()
+        .flat_map(|layer| (1..=4).map(move |it| format!("src/{layer}/f{it}.ts")));
+    let project = TempProject::with_files(layers.map(|path| (path, TAX)));
+    project.write("package.json", PACKAGE);
+    project.write("src/store/stock.ts", client);
+    let recommended = || columns(&audit(&project, &[])["techniques"], &["command", "obstacle"]);
+    let contract = "lacuna generate src/store/stock.ts --kind contract";
+    assert_eq!(
+        recommended(),
+        json!([[contract, "its test needs `@pact-foundation/pact`"], ["lacuna generate . --kind architecture", null]])
+    );
+
+    project.write(
+        "package.json",
+        PACKAGE.replace("\"vitest", r#""@pact-foundation/pact": "15", "dependency-cruiser": "16", "vitest"#),
+    );
+    assert_eq!(recommended()[0], json!([contract, null]));
+    assert_eq!(project.lacuna(&["generate", ".", "--kind", "contract,architecture"]).status, Some(0));
+    assert_eq!(recommended(), json!([]));
+}
+
+#[test]
 fn each_class_has_its_layer_and_technique() {
     let class = |name: &str, body: &str| {
         let text = format!("package shop;\npublic class {name} {{ public int run(int n) {{ {body} return n * 2; }} }}");

@@ -88,6 +88,8 @@ for (const { name, files, options, faults } of chosen) {
       writeFileSync(join(root, path), text);
     }
     if (files.get('go.mod')?.includes('pact-go')) providePactLibrary(t);
+    // Konsist looks for the project's top folder by git.
+    if ([...files.values()].some((text) => text.includes('konsist'))) mustRun(['git', 'init'], root);
     const project = new Project(root);
     mustRun([lacuna, 'generate', '.', ...options], root);
     project.assertPasses();

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 
 import { Neovim, documentedLua } from './editors/neovim.js';
+import { everyday } from './everyday.js';
 import { awaitMark, awaitMarks, awaitShown, closeGap, journeys, runsCode } from './journeys.js';
 import { NEOVIM_VERSIONS } from './programs.js';
 import { SAMPLES, Workspace } from './samples.js';
@@ -14,9 +15,30 @@ import { REPOSITORY, buildLacuna, eventually, temporaryFolder } from './tools.js
 
 const lacuna = buildLacuna();
 
+const countCoverageMarks = (editor) =>
+  editor.lua(`return #vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('lacuna.coverage'), 0, -1, {})`);
+
 for (const version of NEOVIM_VERSIONS) {
   describe(`Neovim ${version}`, () => {
-    journeys((t, workspace) => Neovim.start(t, workspace, { version, lacuna }));
+    const start = (t, workspace) => Neovim.start(t, workspace, { version, lacuna });
+    journeys(start);
+    everyday(start, {
+      runWithCoverage: (editor) => editor.command('Lacuna coverage run'),
+      awaitCoverage: (editor) => eventually(async () => assert.ok((await countCoverageMarks(editor)) > 5)),
+      writeSnapshot: (editor) => editor.command('Lacuna record snapshot'),
+      saveAll: (editor) => editor.command('wall'),
+      awaitHover: async (editor, pattern) => {
+        await editor.lua('vim.lsp.buf.hover()');
+        const floating = `
+          local windows = vim.tbl_filter(function(it) return vim.fn.win_gettype(it) == 'popup' end, vim.api.nvim_list_wins())
+          return vim.iter(windows):map(function(it) return vim.fn.getbufline(vim.fn.winbufnr(it), 1, '$') end):flatten():join('\\n')`;
+        return eventually(async () => {
+          const text = await editor.lua(floating);
+          assert.match(text, pattern);
+          return text;
+        });
+      },
+    });
     pluginTests(version);
   });
 }
@@ -49,8 +71,7 @@ function pluginTests(version) {
         assert.ok(item.text.includes(failure.text), item.text);
       },
       toggleCoverage: () => editor.command('Lacuna coverage'),
-      countCoverageMarks: () =>
-        editor.lua(`return #vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace('lacuna.coverage'), 0, -1, {})`),
+      countCoverageMarks: () => countCoverageMarks(editor),
       runFirstTest: async () => {
         await editor.command('call cursor(1, 1) | call search("^func Test")');
         await editor.command('Lacuna run');
@@ -109,6 +130,34 @@ function pluginTests(version) {
     await editor.lua('vim.lsp.codelens.run()');
     await editor.pick(/TestQuotePricesLetters/);
     await awaitShown(editor, rates.testFile, workspace.find(rates.testFile, 'TestQuotePricesLetters').line);
+  });
+
+  test('a save fixes, a key jumps, and commands show the audit, the changed gaps and the affected tests', async (t) => {
+    const { slop } = SAMPLES.go;
+    const { editor, workspace } = await start(t, (workspace) => {
+      workspace.commit();
+      workspace.write(slop.file, slop.text);
+      return "vim.g.lacuna_fix_on_save = true; vim.keymap.set('n', 'T', '<Plug>(lacuna-jump)')";
+    });
+    await editor.open(slop.file);
+    await awaitMarks(editor, [slop.marked]);
+    await editor.command('Lacuna gaps changed');
+    const listed = 'return vim.tbl_map(function(item) return vim.fn.bufname(item.bufnr) end, vim.fn.getqflist())';
+    await eventually(async () => assert.deepEqual(await editor.lua(listed), [slop.file]));
+    await editor.command('cclose');
+    await editor.save();
+    assert.match(workspace.read(slop.file), slop.mended);
+
+    await editor.moveTo(workspace.find(slop.file, 'QuoteFor'));
+    await editor.keys('T');
+    await awaitShown(editor, rates.source);
+    for (const [command, output] of [
+      ['audit', /Health: \d+ of 100/],
+      ['affected', /5 tests passed, and 0 failed/],
+    ]) {
+      await editor.command(`Lacuna ${command}`);
+      await eventually(async () => assert.match(await editor.screen(), output));
+    }
   });
 
   test('a rule takes its level from the settings', async (t) => {

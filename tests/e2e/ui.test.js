@@ -32,13 +32,17 @@ async function serve(t, pages) {
 function project(t) {
   const cwd = temporaryFolder(t);
   symlinkSync(join(REPOSITORY, 'node_modules'), join(cwd, 'node_modules'));
-  const check = (...args) =>
+  const print = (format, ...args) =>
     new Promise((resolve) => {
-      execFile(lacuna, ['ui', '--format', 'json', '--browser', findChromium(), ...args], { cwd }, (error, stdout, stderr) => {
-        resolve({ status: error?.code ?? 0, stderr, ...JSON.parse(stdout || '{}') });
+      execFile(lacuna, ['ui', '--format', format, '--browser', findChromium(), ...args], { cwd }, (error, stdout, stderr) => {
+        resolve({ status: error?.code ?? 0, stdout, stderr });
       });
     });
-  return { cwd, check };
+  const check = async (...args) => {
+    const outcome = await print('json', ...args);
+    return { ...outcome, ...JSON.parse(outcome.stdout || '{}') };
+  };
+  return { cwd, check, print };
 }
 
 const listed = ({ findings }) => findings.map(({ code, path }) => `${path} ${code}`);
@@ -82,4 +86,12 @@ test('without Playwright, it says what to add', async (t) => {
   const { status, output } = run([lacuna, 'ui', (await serve(t, {})).url], temporaryFolder(t));
   assert.equal(status, 2);
   assert.match(output, /Add `@playwright\/test`/);
+});
+
+test('SARIF and GitHub name the page of a finding', async (t) => {
+  const [shop, { print }] = [await serve(t, { '/wide': '<p style="width: 600px">Wide</p>' }), project(t)];
+  const [result] = JSON.parse((await print('sarif', `${shop.url}/wide`)).stdout).runs[0].results;
+  assert.equal(result.ruleId, 'page-overflow');
+  assert.equal(result.locations[0].physicalLocation.artifactLocation.uri, `${shop.url}/wide`);
+  assert.match((await print('github', `${shop.url}/wide`)).stdout, /^::warning title=lacuna \(page-overflow\)::\/wide: At 375 /);
 });

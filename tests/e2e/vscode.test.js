@@ -1,11 +1,12 @@
 // The packed VS Code extension, in the real workbench.
 
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { delimiter, dirname } from 'node:path';
 import { after, describe, test } from 'node:test';
 
 import { Workbench } from './editors/vscode.js';
+import { everyday } from './everyday.js';
 import { awaitMarks, awaitShown, journeys, runsCode } from './journeys.js';
 import { SAMPLES, Workspace } from './samples.js';
 import { buildLacuna, eventually } from './tools.js';
@@ -34,6 +35,19 @@ function sharedWorkbench(options) {
 describe('VS Code', () => {
   const open = sharedWorkbench();
   journeys(open);
+  everyday(open, {
+    runWithCoverage: (window) => window.command('Lacuna: Run Tests with Coverage'),
+    awaitCoverage: (window, file) => window.page.getByRole('treeitem', { name: file }).getByText(/\d+%/).waitFor(),
+    writeSnapshot: (window) => writeKind(window, 'snapshot'),
+    saveAll: (window) => window.command('File: Save All Files'),
+    awaitHover: async (window, pattern) => {
+      const hover = window.page.locator('.monaco-hover', { hasText: pattern });
+      await window.offer(hover, () => window.command('Show or Focus Hover'));
+      const text = await hover.innerText();
+      await window.page.keyboard.press('Escape');
+      return text;
+    },
+  });
 
   test('a report adds findings and marks, and tests are verified, strengthened and run', async (t) => {
     const workspace = new Workspace(t, 'go', 'evidence/projects');
@@ -120,18 +134,92 @@ describe('VS Code', () => {
     await awaitMarks(window, [symbols.guarded]);
   });
 
-  test("a draft's placeholder is selected, so that typing replaces it", async (t) => {
-    const workspace = new Workspace(t, 'go');
-    rmSync(workspace.path(rates.testFile));
+  test("Tab goes through a draft's placeholders, and one undo takes the draft back", async (t) => {
+    const workspace = new Workspace(t, 'typescript');
+    const body = "switch (unit) {\n    case 'kg': return Math.cbrt(n);\n    case 'lb': return Math.log(n);\n  }";
+    workspace.write('src/fee.ts', `export function fee(unit: 'kg' | 'lb', n: number): number {\n  ${body}\n}\n`);
+    const window = await open(t, workspace);
+    const selected = window.page.locator('[id="status.editor.selection"]', { hasText: 'selected' });
+    const draft = async () => {
+      await window.open('src/fee.ts');
+      await awaitMarks(window, ['fee']);
+      await window.moveTo({ line: 2, column: 1 });
+      await writeKind(window, 'enum');
+      await selected.waitFor();
+      await window.editor.locator('.codelens-decoration a', { hasText: 'Run' }).waitFor();
+    };
+    await draft();
+    await window.page.keyboard.press('Control+z');
+    await window.editor.locator('.view-line', { hasText: 'TODO' }).first().waitFor({ state: 'detached' });
+
+    await draft();
+    await window.type('11');
+    await window.page.keyboard.press('Tab');
+    await selected.waitFor();
+    await window.type('22');
+    await window.save();
+    await eventually(() => assert.match(workspace.read('src/fee.test.ts'), /kg.*\b11\b.*lb.*\b22\b/s));
+  });
+
+  test('a new test file is not on the disk until it is saved, and leaves nothing if it is not', async (t) => {
+    const { rates, symbols } = SAMPLES.java;
+    const workspace = new Workspace(t, 'java');
+    rmSync(workspace.path('src/test'), { recursive: true });
     const window = await open(t, workspace);
     await window.open(rates.source);
-    await awaitMarks(window, [symbols.tested, ...GAPS]);
-    await window.moveTo(workspace.find(rates.source, `${symbols.tested}(`));
-    await writeKind(window, 'basic');
-    await window.page.locator('[id="status.editor.selection"]', { hasText: 'selected' }).waitFor();
-    await window.type('nil');
-    await window.save();
-    await eventually(() => assert.match(workspace.read(rates.testFile), /want :?= nil\n/));
+    await window.awaitStatus(/4 gaps/);
+    await window.moveTo(workspace.find(rates.source, `${symbols.guarded}(`));
+    await window.act(/Write tests for .Rates.cratesFor/);
+    await awaitShown(window, rates.testFile);
+    await window.awaitStatus(/3 gaps/);
+    assert.ok(!existsSync(workspace.path('src/test')));
+
+    await window.command('View: Close Editor');
+    await window.page.getByRole('button', { name: "Don't Save" }).click();
+    await window.awaitStatus(/4 gaps/);
+    assert.deepEqual(readdirSync(workspace.path('src')), ['main']);
+  });
+
+  test("the view keeps to a branch's files, whose tests a command runs", async (t) => {
+    const workspace = new Workspace(t, 'go');
+    workspace.commit();
+    workspace.write(rates.source, workspace.read(rates.source).replace('*Quote {', '$&\n\t_ = grams'));
+    const window = await open(t, workspace);
+    await window.awaitStatus(/3 gaps/);
+    await window.command('Lacuna: Toggle Only Gaps Changed on This Branch');
+    await window.awaitStatus(/2 gaps on this branch/);
+    await window.command('Lacuna: Run the Tests That My Changes Affect');
+    await window.page.locator('.xterm-rows', { hasText: /tests?\spassed,\sand\s0\sfailed/ }).waitFor();
+  });
+
+  test('a key jumps, a save fixes, the lenses have a switch, and the walkthrough leads to the gaps', async (t) => {
+    const { slop } = SAMPLES.go;
+    const workspace = new Workspace(t, 'go');
+    const onSave = { 'editor.codeActionsOnSave': { 'source.fixAll.lacuna': 'explicit' } };
+    configure(workspace, onSave);
+    workspace.write(slop.file, slop.text);
+    const window = await open(t, workspace);
+    await window.open(slop.file);
+    await awaitMarks(window, [slop.marked]);
+    await eventually(async () => {
+      await window.save();
+      assert.match(workspace.read(slop.file), slop.mended);
+    });
+
+    await window.open(rates.source);
+    await window.editor.locator('.codelens-decoration a').first().waitFor();
+    configure(workspace, { 'lacuna.codeLens': false });
+    await window.editor.locator('.codelens-decoration a').first().waitFor({ state: 'detached' });
+    await awaitMarks(window, GAPS);
+    await window.moveTo({ line: 1, column: 1 });
+    await window.page.keyboard.press('Control+;');
+    await window.page.keyboard.press('t');
+    await awaitShown(window, rates.testFile);
+
+    await window.command('Welcome: Open Walkthrough');
+    await window.pick('Get Started with Lacuna');
+    await window.page.getByRole('button', { name: 'Show Test Gaps' }).click();
+    await window.page.getByRole('tree', { name: 'Test Gaps' }).waitFor();
   });
 
   test("a hover has the language's own part first", async (t) => {

@@ -89,11 +89,11 @@ fn a_starter_brings_what_its_version_has_less_the_exclusions() {
     let without_mockito = "<exclusions><exclusion><artifactId>mockito-core</artifactId></exclusion></exclusions>";
     assert_eq!(
         with_boot("2.1.9.RELEASE", "spring-boot-starter-test"),
-        "JUnit 4, AssertJ, Hamcrest, Mockito, Spring Test, JsonPath"
+        "JUnit 4, AssertJ, Hamcrest, Mockito, Spring Test, JsonPath, Spring Boot 2.1.9.RELEASE"
     );
     assert_eq!(
         with_boot("3.4.0", &format!("spring-boot-starter-test {without_mockito}")),
-        "JUnit 5, JUnit 5 parameterized tests, AssertJ, Hamcrest, Spring Test, JsonPath"
+        "JUnit 5, JUnit 5 parameterized tests, AssertJ, Hamcrest, Spring Test, JsonPath, Spring Boot 3.4.0"
     );
 }
 

@@ -102,7 +102,7 @@ fn the_default_action_comes_first_and_boundaries_and_enums_have_their_own() {
     let titles: Vec<_> = list(&mut client, action_params(&fee, 1)).iter().map(|it| it["title"].clone()).collect();
     assert_eq!(titles[0], "Write tests for `fee`");
     assert_eq!(titles[1..3], ["boundary", "enum"].map(|it| format!("Generate {it} tests for `fee`")));
-    assert_eq!(titles[3..], ["recorded", "verified"].map(|it| format!("Generate {it} tests for `fee` by running it")));
+    assert_eq!(titles[3..], ["Generate verified tests for `fee` by running it"]);
 }
 
 #[test]

@@ -68,6 +68,7 @@ use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 use layered::Layered;
+pub use module_tests::suits_module;
 use names::Names;
 use needs::Needs;
 pub use pending::{Pending, Plans};
@@ -78,7 +79,7 @@ pub use providers::Pact;
 use rayon::prelude::*;
 pub use scenarios::{Recording, Recordings};
 use scenarios::{Scenarios, TECHNIQUES};
-pub use targets::{offers, technique_for};
+pub use targets::{offers, suited_functions};
 
 /// Plans the requested tests, and returns the edits that add them to test files. `pacts` are the pact files of the
 /// workspace, which only contract tests need.

@@ -74,7 +74,7 @@ pub fn own_file(
         TestKind::Broker => "broker",
         _ => return None,
     };
-    Some(writer.place_topic(program, source, &words(&format!("{} {ending}", file_stem(&source.path)))))
+    Some(writer.place_server_tests(program, source, &words(&format!("{} {ending}", file_stem(&source.path)))))
 }
 
 pub fn provider_file(
@@ -83,7 +83,7 @@ pub fn provider_file(
     source: &SourceFile,
     provider: &str,
 ) -> Result<PathBuf, String> {
-    writer.place_topic(program, source, &words(&format!("{provider} provider pact")))
+    writer.place_server_tests(program, source, &words(&format!("{provider} provider pact")))
 }
 
 fn words(name: &str) -> Vec<String> {

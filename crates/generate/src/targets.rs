@@ -15,7 +15,7 @@ use super::existing::Existing;
 use super::layered::Layered;
 use super::names::{Names, require_tool};
 use super::needs::Needs;
-use super::scenarios::{is_entry, suits};
+use super::scenarios::{builds_large_object, is_entry, suits};
 
 /// A type with more functions than this is offered tests without checking what each lacks, which would delay the menu.
 const MAX_EXAMINED_FUNCTIONS: usize = 24;
@@ -119,10 +119,13 @@ fn techniques_for(names: Names, index: &Index, function: FuncKey) -> impl Iterat
     kinds.filter(move |&kind| suits(names, index, function, kind))
 }
 
-/// The technique that suits one of a class's functions, whatever libraries its module has.
-pub fn technique_for(resolver: &Resolver, index: &Index, functions: &[FuncKey]) -> Option<TestKind> {
-    let fits = |&kind: &TestKind| functions.iter().any(|&it| suits(Names { resolver, file: it.file }, index, it, kind));
-    [TestKind::Contract, TestKind::Broker].into_iter().find(fits)
+/// The functions of a file that look like ones for a technique, whatever libraries its module has.
+pub fn suited_functions(resolver: &Resolver, index: &Index, file: FileId, kind: TestKind) -> Vec<FuncId> {
+    let (names, code) = (Names { resolver, file }, resolver.code(file));
+    let is_plausible = |id| kind != TestKind::Snapshot || builds_large_object(names, file.at(id));
+    code.function_ids()
+        .filter(|&id| code[id].is_written() && is_plausible(id) && suits(names, index, file.at(id), kind))
+        .collect()
 }
 
 /// Groups targets by production file. Each span is the name of a declaration, and `None` stands for the whole file.

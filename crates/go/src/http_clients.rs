@@ -40,7 +40,7 @@ fn step_of(path: &str) -> Option<Step> {
         ("Response", "Body") => step(&[], View("Body")),
         ("Body", "Close") => step(&[], Nothing),
         ("encoding/json", "Marshal") => step(&[Content], Part("Bytes")).with_error(),
-        ("encoding/json", "NewDecoder") | ("bytes", "NewReader" | "NewBuffer") => {
+        ("encoding/json", "NewDecoder") | ("bytes" | "strings", "NewReader" | "NewBuffer" | "NewBufferString") => {
             step(&[Operand::Part], Part("Reader"))
         }
         ("io" | "io/ioutil", "ReadAll") => step(&[Operand::Part], Part("Bytes")).with_error(),

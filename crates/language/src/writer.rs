@@ -23,6 +23,11 @@ pub trait TestWriter: Sync {
     /// The test file whose name is made of `words`, in the folder where the tests of `source` go.
     fn place_topic(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String>;
 
+    /// Like [`TestWriter::place_topic`], for tests that start a server, and whose file may therefore start one already.
+    fn place_server_tests(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        self.place_topic(files, source, words)
+    }
+
     /// Writes all the work that was placed in one test file. An error declines all of it, with the reason.
     /// `earlier_edits` is what the same run has written to other files in the same folder, which `files` does not show yet.
     fn write(

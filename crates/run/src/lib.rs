@@ -3,9 +3,10 @@
 //! [`runner`] makes a scratch copy of a build and starts its commands, inside the [`sandbox`] once the copy holds a
 //! generated test or a mutant. A session keeps one build's copy together with the analysis of it. On top of that,
 //! [`validate`] measures a suite, [`generate()`] records and verifies new tests, and [`improve`] does both in a loop.
-//! [`optimize()`] times a suite, and [`ui`] checks a running application in a browser. Only its screenshots are written
+//! [`cover()`] measures coverage for an editor, [`optimize()`] times a suite, and [`ui`] checks a running application in a browser. Only its screenshots are written
 //! to the work tree.
 
+mod cover;
 mod generate;
 mod improve;
 mod optimize;
@@ -17,6 +18,7 @@ pub mod ui;
 mod validate;
 mod verify;
 
+pub use cover::{Covered, cover};
 pub use generate::{CoverageGain, RunOptions, RunOutcome, generate};
 pub use improve::{Figures, ImproveOptions, Improvement, improve};
 pub use optimize::{Advice, Optimization, optimize};

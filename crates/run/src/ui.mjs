@@ -70,7 +70,7 @@ async function photograph(page, entry, width) {
 /** Checks one page, and returns its links. */
 async function check(page, url, axe, sent) {
   const entry = { path: url.pathname + url.search, screenshots: [] };
-  const found = (code, message) => report.findings.push({ code, path: entry.path, message });
+  const found = (code, message) => report.findings.push({ code, path: entry.path, url: url.origin + entry.path, message });
   page.on('pageerror', (error) => found('page-error', error.message));
   page.on('console', (message) => {
     const isOurs = message.text().includes('ERR_BLOCKED_BY_CLIENT') || message.location().url.endsWith('/favicon.ico');

@@ -39,6 +39,7 @@ pub struct PageFinding {
     pub code: String,
     /// The page's path and query.
     pub path: String,
+    pub url: String,
     pub message: String,
 }
 

@@ -103,7 +103,7 @@ const METHODS: &[Row] = &[
     method(&[Text], "match at").executes(Operation::ReturnsNullable),
     method(&[Text], "lastIndexOf charCodeAt").returns(NUMBER).executes(Operation::AlwaysReturns(Scalar)),
     method(&[Text], "codePointAt localeCompare search").executes(Operation::AlwaysReturns(Scalar)),
-    method(&[Text], "substring charAt padStart padEnd concat trimStart trimEnd")
+    method(&[Text], "substring substr charAt padStart padEnd concat trimStart trimEnd")
         .returns(TEXT)
         .executes(Operation::AlwaysReturns(Text)),
     method(&[Text], "normalize").executes(Operation::AlwaysReturns(Text)),

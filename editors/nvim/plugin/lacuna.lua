@@ -19,6 +19,8 @@ end, {
   end,
 })
 
+vim.keymap.set('n', '<Plug>(lacuna-jump)', '<Cmd>Lacuna jump<CR>', { desc = 'Go to the test or the source' })
+
 local group = vim.api.nvim_create_augroup('lacuna', {})
 
 vim.api.nvim_create_autocmd('LspAttach', {
@@ -31,7 +33,27 @@ vim.api.nvim_create_autocmd('LspAttach', {
   end,
 })
 
+vim.api.nvim_create_autocmd('BufWritePre', {
+  group = group,
+  callback = function(event)
+    if vim.g.lacuna_fix_on_save then
+      require('lacuna.fixes').apply_all(event.buf)
+    end
+  end,
+})
+
 if vim.g.lacuna_autostart ~= false then
+  -- The server checks its own settings, and no other TOML file.
+  vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, {
+    group = group,
+    pattern = 'lacuna.toml',
+    callback = function(event)
+      local client = require('lacuna.server').of_workspace(event.buf)
+      if client then
+        vim.lsp.buf_attach_client(event.buf, client.id)
+      end
+    end,
+  })
   vim.lsp.enable('lacuna')
   -- Tells the user if the binary is missing, which Neovim itself only logs. The handler then removes itself.
   vim.api.nvim_create_autocmd('FileType', {

@@ -10,6 +10,7 @@ import {
 } from 'vscode-languageclient/node';
 
 import type { Binary } from './binary';
+import { applyWithoutSaving } from './newFiles';
 import { pickTest } from './pickTest';
 import { GO_TO_TESTS, LANGUAGES, type Order, RUNS, RUN_TOKEN } from './protocol';
 import { SETTINGS_FILE } from './settingsFile';
@@ -53,6 +54,7 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
       },
     },
     middleware: {
+      workspace: { handleApplyEdit: applyWithoutSaving },
       handleWorkDoneProgress: (token, step, next) => {
         if (String(token).startsWith(RUN_TOKEN)) next(token, step);
         // The status item shows indexing, in place of a second spinner.
@@ -71,7 +73,7 @@ export function createClient(binary: Binary, log: vscode.LogOutputChannel, liste
   });
   client.registerFeature({
     fillClientCapabilities: (capabilities: ClientCapabilities) => {
-      capabilities.experimental = { lacunaStatus: true, lacunaTestResults: true };
+      capabilities.experimental = { lacunaStatus: true, lacunaTestResults: true, lacunaUnsavedFiles: true };
     },
     initialize: () => undefined,
     getState: () => ({ kind: 'static' }),

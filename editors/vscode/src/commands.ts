@@ -5,7 +5,7 @@ import { ExecuteCommandRequest } from 'vscode-languageclient';
 
 import { mayRunCode } from './client';
 import { GAPS_VIEW } from './gapsView';
-import { GENERATE, type Gap, JUMP, type Order, RECORD, VERIFY, isServed } from './protocol';
+import { GENERATE, type Gap, JUMP, type Order, RECORD, RUN_COVERAGE, VERIFY, isServed } from './protocol';
 import type { Server } from './server';
 
 export function registerCommands(server: Server): vscode.Disposable[] {
@@ -15,10 +15,13 @@ export function registerCommands(server: Server): vscode.Disposable[] {
     // A key binding passes the kind as its argument, and the editor's menu passes the file.
     registerCommand('lacuna.generateKind', async (given?: unknown) => {
       const kind = typeof given === 'string' ? given : await pickKind(server);
-      if (kind) await sendAtCursor(server, GENERATE, [kind]);
+      // A snapshot can only be taken from a run.
+      if (kind === 'snapshot') await (mayRunCode() && sendAtCursor(server, RECORD, [kind]));
+      else if (kind) await sendAtCursor(server, GENERATE, [kind]);
     }),
     registerCommand('lacuna.audit', () => runInTerminal(server, 'audit')),
     registerCommand('lacuna.runAffected', () => runInTerminal(server, 'affected', '--base', 'HEAD', '--run')),
+    registerCommand('lacuna.runWithCoverage', () => mayRunCode() && runWithCoverage(server)),
     registerCommand('lacuna.generateRecorded', () => mayRunCode() && sendAtCursor(server, RECORD)),
     registerCommand('lacuna.generateVerified', () => mayRunCode() && sendAtCursor(server, VERIFY)),
     registerCommand('lacuna.goToTestOrSource', () => sendAtCursor(server, JUMP)),
@@ -42,6 +45,14 @@ async function pickKind(server: Server): Promise<string | undefined> {
     lacunaKinds?: string[];
   };
   return vscode.window.showQuickPick(lacunaKinds, { placeHolder: 'Which kind of test?' });
+}
+
+/** Runs the tests of the active file's module, or else those of the first folder. */
+async function runWithCoverage(server: Server): Promise<void> {
+  const document = vscode.window.activeTextEditor?.document;
+  const uri = document && isServed(document) ? document.uri : vscode.workspace.workspaceFolders?.[0]?.uri;
+  if (uri) await send(server, RUN_COVERAGE, { uri: uri.toString() });
+  else void vscode.window.showInformationMessage('First open a folder.');
 }
 
 /** Runs the server's binary as a task, whose terminal makes links of the paths. */
@@ -69,7 +80,7 @@ async function sendAtCursor(server: Server, command: string, kinds?: string[]): 
   await send(server, command, { uri: editor.document.uri.toString(), position: { line, character }, kinds });
 }
 
-async function send(server: Server, command: string, order: Order): Promise<void> {
+async function send(server: Server, command: string, order: Order | Pick<Order, 'uri'>): Promise<void> {
   const client = await server.running();
   if (client) await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [order] });
   else void server.explainFailure();

@@ -9,6 +9,7 @@ import { registerCoverage } from './coverage';
 import { Gaps } from './gaps';
 import { createGapsView } from './gapsView';
 import { registerHover } from './hover';
+import { registerPlaceholders } from './placeholders';
 import { LANGUAGES } from './protocol';
 import { ENABLE_SETTING, Server } from './server';
 import { registerSettingsFile } from './settingsFile';
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerHover(server),
     ...registerCommands(server),
     ...registerCoverage(server),
+    ...registerPlaceholders(),
     ...registerSettingsFile(),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {

@@ -24,9 +24,18 @@ export const JUMP = 'lacuna.jump';
 export const RECORD = 'lacuna.record';
 export const TURN_OFF = 'lacuna.turnOff';
 export const RUN_TEST = 'lacuna.runTest';
+export const RUN_COVERAGE = 'lacuna.runCoverage';
 export const VERIFY = 'lacuna.verify';
 /** The commands that run the project's code. */
-export const RUNS = [RECORD, VERIFY, 'lacuna.strengthen', 'lacuna.finishDraft', 'lacuna.finishDrafts', RUN_TEST];
+export const RUNS = [
+  RECORD,
+  VERIFY,
+  'lacuna.strengthen',
+  'lacuna.finishDraft',
+  'lacuna.finishDrafts',
+  RUN_TEST,
+  RUN_COVERAGE,
+];
 /** The prefix of the progress tokens of those runs. */
 export const RUN_TOKEN = 'lacuna/run/';
 
@@ -74,7 +83,12 @@ export type Status = { state: 'indexing' } | { state: 'ready'; files: number; te
 
 export type Lines = Record<'covered' | 'partial' | 'uncovered', number[]> & { isStale?: boolean };
 
+export interface CoverageOutcome {
+  files: Record<string, Lines>;
+}
+
 export const COVERAGE = new RequestType<{ uri: string; keepStale: boolean }, Lines | null, void>('lacuna/coverage');
+export const COVERAGE_RESULT = new NotificationType<CoverageOutcome>('lacuna/coverageResult');
 export const GAPS = new RequestType<GapQuery, FileGaps[] | null, void>('lacuna/gaps');
 export const STATUS = new NotificationType<Status>('lacuna/status');
 export const TEST_RESULT = new NotificationType<TestOutcome>('lacuna/testResult');

@@ -7,7 +7,7 @@ import { DidChangeConfigurationNotification, type LanguageClient } from 'vscode-
 
 import { PATH_SETTING, findBinary } from './binary';
 import { createClient, settings } from './client';
-import { STATUS, TEST_RESULT, type TestOutcome } from './protocol';
+import { COVERAGE_RESULT, type CoverageOutcome, STATUS, TEST_RESULT, type TestOutcome } from './protocol';
 
 export const ENABLE_SETTING = 'lacuna.enable';
 
@@ -36,6 +36,8 @@ export class Server {
   readonly onDidChangeState = this.changes.event;
   private readonly outcomes = new vscode.EventEmitter<TestOutcome>();
   readonly onDidRunTest = this.outcomes.event;
+  private readonly measurements = new vscode.EventEmitter<CoverageOutcome>();
+  readonly onDidMeasureCoverage = this.measurements.event;
   /** The binary, once it has been found. */
   command: string | undefined;
 
@@ -103,6 +105,9 @@ export class Server {
       });
       this.client.onNotification(TEST_RESULT, (outcome) => {
         this.outcomes.fire(outcome);
+      });
+      this.client.onNotification(COVERAGE_RESULT, (outcome) => {
+        this.measurements.fire(outcome);
       });
       await this.client.start();
     } catch (error) {

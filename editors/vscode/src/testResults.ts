@@ -3,29 +3,71 @@
 
 import * as vscode from 'vscode';
 
-import { RUN_TEST, type TestOutcome } from './protocol';
+import { type CoverageOutcome, RUN_COVERAGE, RUN_TEST, type TestOutcome } from './protocol';
 import type { Server } from './server';
+
+interface Testing {
+  controller: vscode.TestController;
+  coverage: vscode.TestRunProfile;
+}
+
+/** A file's coverage, which keeps its lines for when the file is opened. */
+class LineCoverage extends vscode.FileCoverage {
+  constructor(
+    uri: vscode.Uri,
+    readonly lines: vscode.StatementCoverage[],
+  ) {
+    super(uri, new vscode.TestCoverageCount(lines.filter(({ executed }) => executed).length, lines.length));
+  }
+}
 
 export function registerTestResults(server: Server): vscode.Disposable[] {
   // A controller puts the Testing view into the activity bar, so it is created with the first result.
-  let controller: vscode.TestController | undefined;
-  const listener = server.onDidRunTest((outcome) => {
-    show((controller ??= createController()), outcome);
-  });
-  return [listener, new vscode.Disposable(() => controller?.dispose())];
+  let testing: Testing | undefined;
+  return [
+    server.onDidRunTest((outcome) => {
+      show((testing ??= createTesting()).controller, outcome);
+    }),
+    server.onDidMeasureCoverage((outcome) => {
+      showCoverage((testing ??= createTesting()), outcome);
+    }),
+    new vscode.Disposable(() => testing?.controller.dispose()),
+  ];
 }
 
-function createController(): vscode.TestController {
+function createTesting(): Testing {
   const controller = vscode.tests.createTestController('lacuna', 'Lacuna');
-  controller.createRunProfile('Run with Lacuna', vscode.TestRunProfileKind.Run, async ({ include }) => {
-    for (const { uri, range, label } of include ?? [...controller.items].map(([, item]) => item)) {
+  const chosen = ({ include }: vscode.TestRunRequest): readonly vscode.TestItem[] =>
+    include ?? [...controller.items].map(([, item]) => item);
+  controller.createRunProfile('Run with Lacuna', vscode.TestRunProfileKind.Run, async (request) => {
+    for (const { uri, range, label } of chosen(request)) {
       if (!uri || !range) continue;
       await vscode.workspace.openTextDocument(uri);
       const position = { line: range.start.line, character: range.start.character };
       await vscode.commands.executeCommand(RUN_TEST, { uri: uri.toString(), position, name: label });
     }
   });
-  return controller;
+  const kind = vscode.TestRunProfileKind.Coverage;
+  const coverage = controller.createRunProfile("Run the Module's Tests with Lacuna", kind, async (request) => {
+    const uri = chosen(request)[0]?.uri;
+    if (uri) await vscode.commands.executeCommand(RUN_COVERAGE, { uri: uri.toString() });
+  });
+  coverage.loadDetailedCoverage = (_, file) => Promise.resolve(file instanceof LineCoverage ? file.lines : []);
+  return { controller, coverage };
+}
+
+function showCoverage({ controller, coverage }: Testing, { files }: CoverageOutcome): void {
+  const run = controller.createTestRun(new vscode.TestRunRequest([], undefined, coverage), 'Coverage');
+  const oneOfTwo = [new vscode.BranchCoverage(true), new vscode.BranchCoverage(false)];
+  for (const [uri, { covered, partial, uncovered }] of Object.entries(files)) {
+    const lines = [
+      ...covered.map((line) => new vscode.StatementCoverage(true, new vscode.Position(line, 0))),
+      ...partial.map((line) => new vscode.StatementCoverage(true, new vscode.Position(line, 0), oneOfTwo)),
+      ...uncovered.map((line) => new vscode.StatementCoverage(false, new vscode.Position(line, 0))),
+    ];
+    run.addCoverage(new LineCoverage(vscode.Uri.parse(uri), lines));
+  }
+  run.end();
 }
 
 function show(controller: vscode.TestController, outcome: TestOutcome): void {

@@ -1,7 +1,5 @@
 //! `lacuna check`: prints findings.
 
-mod github;
-mod sarif;
 mod text;
 
 use std::io;
@@ -11,15 +9,15 @@ use std::process::ExitCode;
 
 use annotate_snippets::Renderer;
 use anyhow::Result;
-use clap::ValueEnum;
 use itertools::Itertools;
 use lacuna_engine::workspace::{Cache, retry_on_conflict};
 use lacuna_ir::Severity;
 use serde::{Deserialize, Serialize};
 
 use super::names::one_of;
-use super::output;
+use super::output::{self, FindingsFormat as Format};
 use super::project::{Project, Reading, locate};
+use super::{github, sarif};
 use crate::commands::check::Report;
 use crate::commands::check::fix::Fixes;
 
@@ -49,16 +47,6 @@ pub struct Arguments {
     /// Neither read nor write the cache
     #[arg(long)]
     no_cache: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Hash, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    /// SARIF 2.1.0, for code scanning
-    Sarif,
-    /// Annotations for GitHub Actions
-    Github,
 }
 
 /// What `check` prints, and whether it exits with a failure. The whole outcome is cached.

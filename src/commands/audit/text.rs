@@ -30,9 +30,14 @@ impl Report {
             let drafted = if it.is_drafted { " (drafted)" } else { "" };
             vec![format!("{}:{} {} {}{drafted}", it.path, it.line, it.id, it.title)]
         });
+        let techniques = audit.techniques.iter().map(|it| {
+            let obstacle = it.obstacle.as_ref().map_or(String::new(), |obstacle| format!("; {obstacle}"));
+            vec![format!("{}: {} tests, as {}{obstacle}", it.path, it.kind, it.reason), format!("  {}", it.command)]
+        });
         let sections = [
             self.totals(),
             list("Where to start, by risk", in_need.collect(), top),
+            list("Further kinds of test", techniques.collect(), top),
             list("Weak tests", weak.collect(), top),
             list("Requirements without a test", requirements.collect(), top),
             self.skipped.iter().map(Skipped::line).join(""),

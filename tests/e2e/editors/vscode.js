@@ -17,6 +17,8 @@ const SETTINGS = {
   'security.workspace.trust.startupPrompt': 'never',
   'editor.minimap.enabled': false,
   'git.enabled': false,
+  // Else the terminal's text is only pixels.
+  'terminal.integrated.gpuAcceleration': 'off',
   // Else an editor that opens late would close the palette.
   'workbench.quickOpen.closeOnFocusLost': false,
   // Each frame is drawn without a graphics card.

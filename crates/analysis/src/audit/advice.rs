@@ -89,15 +89,20 @@ fn targets(program: &Program, class: &Class) -> impl Iterator<Item = Target> {
 fn command(program: &Program, class: &Class, kinds: &[TestKind], with_drafts: bool) -> Option<String> {
     let ClassMembers { file, ty, functions } = &class.members;
     let is_all_of_file = outermost_functions(program.code(*file)).len() == functions.len();
-    // A path that starts with a dash would be taken for an option.
-    let path = if class.path.starts_with('-') { format!("./{}", class.path) } else { class.path.clone() };
     let target = match ty.filter(|ty| ty.file == *file && !is_all_of_file) {
-        Some(ty) => format!("{path}::{}", program[ty].name),
-        None => path,
+        Some(ty) => format!("{}::{}", class.path, program[ty].name),
+        None => class.path.clone(),
     };
-    let mut command = format!("lacuna generate {}", shlex::try_quote(&target).ok()?);
+    let mut command = format!("lacuna generate {}", quoted(&target)?);
     if !kinds.iter().all(|kind| kind.is_covered_by_default()) {
         command += &format!(" --kind {}", kinds.iter().map(|kind| kind.name()).join(","));
     }
     (!kinds.is_empty()).then(|| command + if with_drafts { " --drafts" } else { "" })
+}
+
+/// A target as one argument for a POSIX shell.
+pub fn quoted(target: &str) -> Option<String> {
+    // A path that starts with a dash would be taken for an option.
+    let target = if target.starts_with('-') { format!("./{target}") } else { target.into() };
+    shlex::try_quote(&target).ok().map(String::from)
 }

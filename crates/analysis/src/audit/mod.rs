@@ -1,12 +1,14 @@
 //! Ranks a workspace's test debt, for `lacuna audit`.
 //!
 //! [`classes`] measures how well each class is tested, [`risk`] weighs the classes, [`weak_tests`] lists the tests that
-//! protect little, and [`advice`] suggests a command for each class. `docs/audit.md` gives the formulas.
+//! protect little, [`advice`] suggests a command for each class, and [`techniques`] further kinds of test.
+//! `docs/audit.md` gives the formulas.
 
 mod advice;
 mod classes;
 mod risk;
 mod specification;
+mod techniques;
 mod weak_tests;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +25,7 @@ pub use risk::{Activity, riskiest_files};
 use serde::{Deserialize, Serialize};
 pub use specification::Document;
 use specification::Requirements;
+use techniques::Recommendation;
 use weak_tests::{Flaw, TestFileAudit, WeakTest};
 
 /// What to audit, and the inputs that come from outside the program.
@@ -44,6 +47,7 @@ pub struct Audit {
     pub summary: Summary,
     /// The classes, with the riskiest first.
     pub classes: Vec<Class>,
+    pub techniques: Vec<Recommendation>,
     pub weak_tests: Vec<WeakTest>,
     pub requirements: Requirements,
 }
@@ -105,7 +109,8 @@ pub fn audit(program: &Program, index: &Index, request: &AuditRequest) -> Option
 
     let summary = Summary::of(&classes, &judged)?;
     let weak_tests = judged.into_iter().flat_map(|file| file.findings).sorted_by_key(|it| it.flaw).collect();
-    Some(Audit { summary, classes, weak_tests, requirements: specification::of(program, index, request) })
+    let techniques = techniques::of(program, index, &sources, request);
+    Some(Audit { summary, classes, techniques, weak_tests, requirements: specification::of(program, index, request) })
 }
 
 impl Summary {

@@ -373,6 +373,10 @@ impl PathExecutor<'_> {
     }
 
     pub(super) fn converted(&self, mut value: Value, ty: &Ty) -> Value {
+        // A request's JSON is the same as bytes and as a string.
+        if value.data.client_part().is_some() {
+            return value;
+        }
         // A constant of another type cannot stand for the result.
         if matches!(value.source, Source::Constant(Some(var)) if self.semantics.objects.struct_literals && self.resolver.var_ty(var) != *ty)
         {

@@ -9,6 +9,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use itertools::Itertools;
 use lacuna_ir::{Export, FileId, Generated, ImportKind, Node, Obstacle, Reason, Role, TestKind, sym};
@@ -19,6 +20,12 @@ use super::{add_file, left_out};
 
 /// Folders that only group the components.
 const GROUPS: [&str; 2] = ["internal", "pkg"];
+
+/// What shows that a test is about the architecture.
+pub const MARKS: [&str; 5] = ["archunit", "konsist", "dependency-cruiser", "importlinter", "go/parser"];
+/// With fewer components, or fewer files in them, a module's structure is plain without a test.
+const MANY_COMPONENTS: usize = 3;
+const MANY_FILES: usize = 12;
 
 /// For each pair of a component and one that it uses, the files that do so.
 type Dependencies<'c> = BTreeMap<(&'c str, &'c str), Vec<FileId>>;
@@ -78,29 +85,43 @@ fn components(resolver: &Resolver, member: FileId) -> (Vec<String>, BTreeMap<Fil
     let program = resolver.program;
     let root = program.module_root(member);
     let has_packages = resolver.semantics(member).dotted_packages;
-    let steps = |file: FileId| -> Vec<String> {
-        if has_packages {
-            return program.code(file).package.unwrap_or_default().split('.').map(String::from).collect();
-        }
-        let folder = program.path(file).parent().and_then(|folder| folder.strip_prefix(root).ok());
-        folder.into_iter().flatten().map(|step| step.to_string_lossy().into_owned()).collect()
-    };
     // A rule for a package holds for its classes in other modules too, as they may be on the class path.
     let is_in_reach = |&file: &FileId| {
         program.platform(file) == program.platform(member)
             && !program.role(file).is_test_code()
             && (has_packages || program.module_root(file) == root)
     };
-    let files = program.file_ids().filter(is_in_reach).map(|file| (file, steps(file))).collect_vec();
+    let files = program.file_ids().filter(is_in_reach).map(|file| (file, steps(resolver, root, file))).collect_vec();
     let own = files.iter().filter(|it| program.module_root(it.0) == root && program.role(it.0) == Role::Production);
     let base = base_of(own.map(|it| &it.1[..]).collect());
-    let component = |(file, steps): &(FileId, Vec<String>)| {
-        let below = steps.strip_prefix(&base[..])?;
-        let depth = if GROUPS.contains(&below.first()?.as_str()) && !has_packages { 2 } else { 1 };
-        Some((*file, below.get(..depth)?.join("/")))
-    };
-    let components = files.iter().filter_map(component).collect();
+    let components = files.iter().filter_map(|(file, steps)| Some((*file, component(steps, &base, has_packages)?)));
+    let components = components.collect();
     (base, components)
+}
+
+/// Whether these files of one module are spread over enough components for rules to be worth having.
+pub fn has_several_components(program: &Program, sources: &[FileId]) -> bool {
+    let resolver = Resolver::new(program);
+    let all = sources.iter().map(|&file| steps(&resolver, program.module_root(file), file)).collect_vec();
+    let base = base_of(all.iter().map(Vec::as_slice).collect());
+    let has_packages = sources.iter().any(|&file| resolver.semantics(file).dotted_packages);
+    let sizes = all.iter().filter_map(|steps| component(steps, &base, has_packages)).counts();
+    sizes.len() >= MANY_COMPONENTS && sizes.values().sum::<usize>() >= MANY_FILES
+}
+
+/// The parts of a file's package, or else the folders from `root` down to it.
+fn steps(resolver: &Resolver, root: &Path, file: FileId) -> Vec<String> {
+    if resolver.semantics(file).dotted_packages {
+        return resolver.code(file).package.unwrap_or_default().split('.').map(String::from).collect();
+    }
+    let folder = resolver.program.path(file).parent().and_then(|folder| folder.strip_prefix(root).ok());
+    folder.into_iter().flatten().map(|step| step.to_string_lossy().into_owned()).collect()
+}
+
+fn component(steps: &[String], base: &[String], has_packages: bool) -> Option<String> {
+    let below = steps.strip_prefix(base)?;
+    let depth = if GROUPS.contains(&below.first()?.as_str()) && !has_packages { 2 } else { 1 };
+    Some(below.get(..depth)?.join("/"))
 }
 
 /// The deepest folder or package that holds nearly all of these, which leaves out a few scripts and settings.

@@ -25,6 +25,20 @@ pub fn add(program: &Program, request: &GenerationRequest, generated: &mut Gener
     }
 }
 
+/// Whether the module of these production files looks like one for a kind of test, and has none. Nothing is planned.
+pub fn suits_module(program: &Program, sources: &[FileId], kind: TestKind) -> bool {
+    let Some(&member) = sources.first() else { return false };
+    let (has_subject, words) = match kind {
+        TestKind::Page => {
+            (sources.iter().any(|&file| pages::route(program, file).is_some()), &["@playwright/test"][..])
+        }
+        _ => (architecture::has_several_components(program, sources), &architecture::MARKS[..]),
+    };
+    let own = program.layout().sources_below(program.module_root(member)).filter_map(|path| program.file_id(path));
+    let mut tests = own.filter(|&file| program.role(file).is_test_code()).map(|file| program.source(file));
+    has_subject && !tests.any(|test| words.iter().any(|word| test.text.contains(word)))
+}
+
 /// Adds a file unless it exists. `tests` has the name of each of its tests, and of what that test is about.
 fn add_file(
     program: &Program,

@@ -10,10 +10,7 @@ use super::{add_file, left_out};
 /// Adds the tests for the module that `member` is in, if it has pages.
 pub fn add(program: &Program, member: FileId, generated: &mut Generated) -> Result<(), Reason> {
     let files = program.file_ids().filter(|&file| program.module_root(file) == program.module_root(member));
-    let pages = files.filter_map(|file| match program.project(file).front_end(program.path(file))? {
-        FrontEnd::Page(route) => Some((file, format!("/{}", route.trim_matches('/')))),
-        _ => None,
-    });
+    let pages = files.filter_map(|file| Some((file, route(program, file)?)));
     let (open, fixed): (Vec<_>, Vec<_>) = pages.partition(|(_, route)| route.contains([':', '*', '{', '[']));
     let reason = Obstacle::Unwritable.because("its route has a parameter, whose values only the application knows");
     generated.left_out.extend(open.iter().map(|page| left_out(program, page.0, TestKind::Page, reason.clone())));
@@ -23,4 +20,12 @@ pub fn add(program: &Program, member: FileId, generated: &mut Generated) -> Resu
     let file = writer.page_test(program, program.source(source), &routes)?;
     add_file(program, file, TestKind::Page, routes.into_iter().map(|route| (route.clone(), route)), generated);
     Ok(())
+}
+
+/// The route of a file that is a page.
+pub fn route(program: &Program, file: FileId) -> Option<String> {
+    match program.project(file).front_end(program.path(file))? {
+        FrontEnd::Page(route) => Some(format!("/{}", route.trim_matches('/'))),
+        _ => None,
+    }
 }

@@ -57,7 +57,7 @@ pub use recording::{Recording, Recordings, recording_key};
 pub use requests::instance_fields;
 use rustc_hash::FxHashMap;
 pub use set_up::{SetUp, Supplied};
-pub use techniques::{TECHNIQUES, suits};
+pub use techniques::{TECHNIQUES, builds_large_object, suits};
 
 use self::attempt::Subject;
 use self::paths::{Path, Paths};

@@ -140,7 +140,7 @@ pub const FUNCTIONS: &[Row] = &[
     function("java.**.{parse,decode,fromString,parseFloat,parseShort,parseByte}").may_fail(),
     function(
         "java.lang.{Math,Character,Integer,Long,Boolean}.* java.math.BigInteger.* \
-        java.util.{Date,Random,StringJoiner} \
+        java.util.{Date,Random,StringJoiner} java.text.SimpleDateFormat \
         java.util.{UUID,TimeZone,Comparator,Base64,stream.Collectors,concurrent.atomic,concurrent.locks}.* \
         java.time.{Duration,Clock,Period,format.DateTimeFormatter}.* \
         java.time.{LocalTime,YearMonth,Month}.of \

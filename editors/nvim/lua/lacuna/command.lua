@@ -44,7 +44,14 @@ local SUBCOMMANDS = {
   cancel = function()
     at_cursor('lacuna.cancel')
   end,
-  coverage = require('lacuna.coverage').toggle,
+  coverage = function(words)
+    if words[1] == 'run' then
+      require('lacuna.coverage').show()
+      at_cursor('lacuna.runCoverage')
+    else
+      require('lacuna.coverage').toggle()
+    end
+  end,
   gaps = gaps.list,
   generate = function(kinds)
     at_cursor('lacuna.generate', kinds)
@@ -92,7 +99,7 @@ end
 function M.complete(lead, line)
   local subcommand = line:match('%f[%a]L%a*%s+(%S+)%s')
   local takes_kinds = vim.list_contains({ 'generate', 'record', 'verify' }, subcommand)
-  local candidates = not subcommand and NAMES or takes_kinds and kinds() or {}
+  local candidates = not subcommand and NAMES or takes_kinds and kinds() or subcommand == 'coverage' and { 'run' } or {}
   return vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, lead)
   end, candidates)

@@ -49,13 +49,23 @@ function M.refresh()
   end
 end
 
-function M.toggle()
-  is_on = not is_on
+--- Switches the signs on.
+function M.show()
+  is_on = true
   for _, sign in pairs(SIGNS) do
     vim.api.nvim_set_hl(0, sign.group, { link = sign.like, default = true })
   end
   vim.api.nvim_set_hl(0, 'LacunaStale', { link = 'Comment', default = true })
   paint_all()
+end
+
+function M.toggle()
+  if is_on then
+    is_on = false
+    paint_all()
+  else
+    M.show()
+  end
   vim.notify(is_on and 'Lacuna: lines are marked once there is a coverage report.' or 'Lacuna: coverage is off.')
 end
 

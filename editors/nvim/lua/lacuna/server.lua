@@ -66,14 +66,15 @@ function M.of_buffer()
 end
 
 --- The current buffer's client, or else one for the current folder, which is started if need be.
+---@param buffer integer? A buffer whose folder is taken in place of the current one.
 ---@return vim.lsp.Client?
-function M.of_workspace()
+function M.of_workspace(buffer)
   local client = vim.lsp.get_clients({ name = 'lacuna', bufnr = 0 })[1]
   if client or not M.require_binary() then
     return client
   end
   local config = vim.deepcopy(vim.lsp.config.lacuna)
-  config.root_dir = vim.fs.root(vim.fn.getcwd(), config.root_markers) or vim.fn.getcwd()
+  config.root_dir = vim.fs.root(buffer or vim.fn.getcwd(), config.root_markers) or vim.fn.getcwd()
   local id = vim.lsp.start(config, { attach = false })
   return id and vim.lsp.get_client_by_id(id)
 end

@@ -99,6 +99,7 @@ impl PathExecutor<'_> {
             request.method = step.method.into();
         }
         let target = self.read_operands(node, step.operands, args, &mut request)?;
+        request.is_encoded_by_code |= receiver.is_none() && step.operands == [Operand::Content];
         let value = match step.gives {
             Gives::Part(kind) => Data::client(kind, request).computed(),
             Gives::View(kind) => {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use lacuna_ir::techniques::{Interaction, PROVIDER_URL};
 use lacuna_ir::{Literal, Term, sym};
 use lacuna_language::http_clients::Operand;
+use lacuna_language::library::Family;
 use lacuna_semantic::resolve::{Ty, simple_name};
 
 use super::response::STATUS;
@@ -20,6 +21,8 @@ pub struct Outgoing {
     query: Vec<(String, String)>,
     headers: Vec<(String, String)>,
     body: Option<Term>,
+    /// The code has turned the body into JSON itself, so the library adds no `Content-Type`.
+    pub(super) is_encoded_by_code: bool,
     /// The type that the code wants the response's body to have.
     pub(super) ty: Ty,
     is_sent: bool,
@@ -37,6 +40,7 @@ impl Outgoing {
         self.headers.extend(other.headers);
         self.body = other.body.or(self.body.take());
         self.is_sent |= other.is_sent;
+        self.is_encoded_by_code |= other.is_encoded_by_code;
         if !other.method.is_empty() {
             self.method = other.method;
         }
@@ -94,9 +98,14 @@ pub fn entries(value: &Value) -> Option<Vec<(String, Value)>> {
     }
 }
 
-fn text_entries(value: &Value) -> Option<Vec<(String, String)>> {
-    let present = entries(value)?.into_iter().filter(|entry| !entry.1.data.is_absent());
+fn text_entries(entries: impl IntoIterator<Item = (String, Value)>) -> Option<Vec<(String, String)>> {
+    let present = entries.into_iter().filter(|entry| !entry.1.data.is_absent());
     present.map(|(name, value)| Some((name, text_of(&value.data)?))).collect()
+}
+
+/// A string whose text only a run would show, such as a token with the time in it. A contract says nothing of such a header.
+fn varies(value: &Value) -> bool {
+    matches!(value.data, Data::Opaque(Family::Text | Family::Harmless))
 }
 
 impl PathExecutor<'_> {
@@ -118,9 +127,13 @@ impl PathExecutor<'_> {
             Operand::BaseUrl => request.base_url = value.data.text()?.into(),
             Operand::UrlVariables => request.fill_url(values)?,
             Operand::Method => request.method = text_of(&value.data)?.to_uppercase(),
-            Operand::Query => request.query.extend(text_entries(value)?),
+            Operand::Query => request.query.extend(text_entries(entries(value)?)?),
             Operand::QueryName => request.query.push(pair()?),
-            Operand::Headers => request.headers.extend(text_entries(value)?),
+            Operand::Headers => {
+                let steady = entries(value)?.into_iter().filter(|header| !varies(&header.1));
+                request.headers.extend(text_entries(steady)?);
+            }
+            Operand::HeaderName | Operand::Header(..) if values.last().is_some_and(varies) => {}
             Operand::HeaderName => request.headers.push(pair()?),
             Operand::Header(name, prefix) => {
                 request.headers.push((name.into(), prefix.to_owned() + &text_of(&value.data)?))
@@ -149,14 +162,18 @@ impl PathExecutor<'_> {
         if self.trace.client.interaction.is_some() || !self.in_subject {
             return Err(lost("it sends more than one request"));
         }
-        let url = match request.url.contains("://") {
-            true => request.url.clone(),
-            false => format!("{}/{}", request.base_url.trim_end_matches('/'), request.url.trim_start_matches('/')),
-        };
-        let inputs = self.trace.inputs.values().filter_map(|input| input.data.text()).chain([PROVIDER_URL]);
-        let base = inputs.filter(|text| text.contains("://") && url.starts_with(text)).max_by_key(|text| text.len());
-        let base = base.ok_or_else(|| lost("its address is fixed in the code, and a test cannot pass another"))?;
-        let (path, query) = url[base.len()..].split_once('?').unwrap_or((&url[base.len()..], ""));
+        let names_json =
+            |header: &(String, String)| header.0.eq_ignore_ascii_case("content-type") && header.1.contains("json");
+        if request.is_encoded_by_code && !request.headers.iter().any(names_json) {
+            return Err(lost("it sends JSON without a `Content-Type` header that says so, which a pact needs"));
+        }
+        let (base, rest) = self
+            .split_url(request)
+            .ok_or_else(|| lost("its address is fixed in the code, and a test cannot pass another"))?;
+        let (path, query) = rest.split_once('?').unwrap_or((&rest, ""));
+        if query.split('&').any(|pair| pair.ends_with('=')) {
+            return Err(lost("no inputs were found that fill its query"));
+        }
         let is_plain = |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "-._/@=&,:".contains(it));
         if !is_plain(path) || !is_plain(query) {
             return Err(lost("it is not known how its URL is escaped"));
@@ -182,7 +199,7 @@ impl PathExecutor<'_> {
             body: request.body.clone(),
             ..Interaction::default()
         };
-        self.trace.client.address = (base.into(), format!("{PROVIDER_URL}{slash}"));
+        self.trace.client.address = (base, format!("{PROVIDER_URL}{slash}"));
         let integer = self.semantics.primitive((self.semantics.literal_type)(&Literal::int(0))).map(Ty::Primitive);
         let status = Request::present(STATUS, sym("status"), &integer.unwrap_or_default());
         let status = self.input(&Request { usual: Some(Choice::Integer(200)), ..status })?;
@@ -192,11 +209,31 @@ impl PathExecutor<'_> {
         Ok(())
     }
 
+    /// The input with which a request's URL starts, and the rest of the URL.
+    fn split_url(&self, request: &Outgoing) -> Option<(String, String)> {
+        let arguments = self.argument_texts();
+        let inputs = || self.trace.inputs.values().filter_map(|input| input.data.text());
+        // A setting such as `hostname` is an address too, although its made-up value has no scheme.
+        let is_setting = |text: &&str| text.starts_with(char::is_alphanumeric) && arguments.iter().all(|it| it != text);
+        let url = match request.url.contains("://") || inputs().filter(is_setting).any(|it| request.url.starts_with(it))
+        {
+            true => request.url.clone(),
+            false => format!("{}/{}", request.base_url.trim_end_matches('/'), request.url.trim_start_matches('/')),
+        };
+        let is_address = |text: &&str| text.contains("://") || is_setting(text) && !url.contains("://");
+        let bases = inputs().chain([PROVIDER_URL]).filter(is_address);
+        let base = bases.filter(|text| url.starts_with(text)).max_by_key(|text| text.len())?;
+        Some((base.into(), url[base.len()..].into()))
+    }
+
+    fn argument_texts(&self) -> Vec<String> {
+        let count = self.resolver[self.goal.function].params.len();
+        (0..count).filter_map(|at| text_of(&self.trace.inputs.get(&Slot::argument(at))?.data)).collect()
+    }
+
     /// What must exist if a path names it by an argument: `order 7 exists` for `/orders/7/items`.
     fn provider_state(&self, path: &str) -> Option<String> {
-        let count = self.resolver[self.goal.function].params.len();
-        let arguments = (0..count).filter_map(|at| text_of(&self.trace.inputs.get(&Slot::argument(at))?.data));
-        let arguments = arguments.collect_vec();
+        let arguments = self.argument_texts();
         let pairs = path.split('/').tuple_windows();
         let (noun, key) =
             pairs.filter(|(noun, key)| !noun.is_empty() && arguments.iter().any(|it| it == key)).last()?;

@@ -1,6 +1,7 @@
 //! Plans a listener's test. It publishes a valid message and waits for the calls on the listener's mocks, if the module
 //! has a broker for tests. Otherwise it hands the message to the listener itself.
 
+use heck::ToSnakeCase;
 use lacuna_ir::scenario::{Arrangement, Check, Scenario};
 use lacuna_ir::techniques::{Publication, Technique};
 use lacuna_ir::{FuncKey, Layer, NodeKey, Reason, Term, TestPlan, TestSite};
@@ -20,6 +21,9 @@ use crate::scenarios::attempt::Subject;
 use crate::scenarios::planned_test::PlannedTest;
 use crate::scenarios::requests::JsonWriter;
 
+/// The words with which the name of a function that takes a message starts.
+const HANDLING_WORDS: [&str; 7] = ["on", "handle", "handler", "process", "consume", "receive", "listen"];
+
 /// The annotations that make a method a listener, each with its simple name.
 fn listener_marks(names: Names, function: FuncKey) -> impl Iterator<Item = (NodeKey, &'static str)> {
     let resolver = names.resolver;
@@ -33,7 +37,7 @@ fn listener_marks(names: Names, function: FuncKey) -> impl Iterator<Item = (Node
 }
 
 /// Whether an annotation makes a function a listener. In a class or a file of event handlers that has no such annotation,
-/// each function that takes an argument counts.
+/// a function counts if it takes an argument and is named like a handler.
 pub fn is_listener(names: Names, index: &Index, function: FuncKey) -> bool {
     let resolver = names.resolver;
     let is_marked = |function: FuncKey| listener_marks(names, function).next().is_some();
@@ -42,7 +46,7 @@ pub fn is_listener(names: Names, index: &Index, function: FuncKey) -> bool {
     is_marked(function)
         || resolver[function].kind == lacuna_ir::FunctionKind::Named
             && !resolver[function].params.is_empty()
-            && !resolver[function].name.starts_with("New")
+            && resolver[function].name.to_snake_case().split('_').next().is_some_and(|it| HANDLING_WORDS.contains(&it))
             && layers::of_function(resolver, index, function) == Layer::EventHandler
             && !has_marked_sibling()
 }

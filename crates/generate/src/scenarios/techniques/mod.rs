@@ -11,6 +11,8 @@ use lacuna_language::writer::{TestWriter, Tool};
 use lacuna_semantic::cases::deserves_test;
 use lacuna_semantic::index::Index;
 
+pub use snapshot::builds_large_object;
+
 use super::attempt::Subject;
 use super::checks::Ending;
 use super::paths::{self, Paths};

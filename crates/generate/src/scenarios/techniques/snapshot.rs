@@ -1,16 +1,16 @@
 //! Plans a snapshot test for a large result. Every field that is not known to be the same in each run is masked.
 
 use lacuna_ir::techniques::{Mask, PathStep, Technique};
-use lacuna_ir::{FuncKey, Obstacle, PrimitiveKind, Reason, Sym, Term, TestPlan, TestSite, Visibility};
+use lacuna_ir::{FuncKey, Node, Obstacle, PrimitiveKind, Reason, Sym, Term, TestPlan, TestSite, Visibility};
 use lacuna_language::writer::{TestWriter, Tool};
-use lacuna_semantic::resolve::{Space, Symbol, Ty};
+use lacuna_semantic::resolve::{Callee, Space, Symbol, Ty};
 
 use super::{Aim, has_technique};
 use crate::executor::{Data, ForeignOrigin, Value, settled};
 use crate::names::{Names, results_in};
 use crate::plan_set::PlanSet;
-use crate::scenarios::Scenarios;
 use crate::scenarios::attempt::Subject;
+use crate::scenarios::{Scenarios, instance_fields};
 
 /// A result with fewer values reads better as plain assertions.
 const MIN_VALUES: usize = 8;
@@ -21,6 +21,19 @@ pub fn may_return_much(names: Names, function: FuncKey) -> bool {
     let result = results_in(&settled(&names.resolver.result(function))).into_iter().next();
     names.resolver[function].kind == lacuna_ir::FunctionKind::Named
         && result.is_some_and(|ty| ty.core().kind().is_none_or(|kind| kind == PrimitiveKind::Any))
+}
+
+/// Whether a function creates its own result, and that has enough fields for a snapshot. This needs no planning.
+pub fn builds_large_object(names: Names, function: FuncKey) -> bool {
+    let (resolver, code) = (names.resolver, names.resolver.code(function.file));
+    let result = results_in(&settled(&resolver.result(function))).into_iter().next().map(|ty| ty.core());
+    let Some(class) = result.and_then(|ty| ty.declaration()) else { return false };
+    let creates_it = |node| {
+        matches!(code[node], Node::New { .. } | Node::Composite { .. })
+            || matches!(resolver.callee(function.to(node)), Callee::Construct { ty, .. } if ty == class)
+    };
+    let mut nodes = code[function.id].body.into_iter().flat_map(|body| code.descendants(body));
+    instance_fields(resolver, class).len() >= MIN_VALUES && nodes.any(creates_it)
 }
 
 impl Scenarios<'_> {

@@ -41,6 +41,10 @@ impl<'f> Broker<'f> {
         if profile.lacks(&[JUNIT_5.name, SPRING_BOOT.name, SPRING_TEST.name]).is_some() {
             return None;
         }
+        // A listener in the application's own class cannot be started without all the rest.
+        if source.text.contains("@SpringBootApplication") {
+            return None;
+        }
         let own = files.layout().sources_below(&profile.root).filter_map(|path| files.source(path)).map(|file| &**file);
         let (tests, others): (Vec<_>, Vec<_>) =
             own.partition(|file| files.project(source).role(&file.path, &file.facts.code) != Role::Production);
@@ -226,9 +230,8 @@ impl Statements<'_, '_> {
             .map(|name| self.renderer.import("org.apache.kafka.clients.producer", name));
         let parts: Vec<_> = key.iter().chain([payload]).map(|part| self.term(part)).try_collect()?;
         let producer = self.fresh(&["producer"]);
-        let head = format!(
-            "try ({class}<String, {ty}> {producer} =\n\t\tnew {class}<>(kafka.getConfigurationProperties(), {strings}, {values}))"
-        );
+        let arguments = format!("kafka.getConfigurationProperties(), {strings}, {values}");
+        let head = format!("try ({class}<String, {ty}> {producer} = new {class}<>(\n\t\t{arguments}))");
         let send = format!("{producer}.send(new {record}<>({topic}, {})).get();\n", parts.join(", "));
         Ok(self.renderer.terms.set_up.take() + &block(&head, &send, ""))
     }

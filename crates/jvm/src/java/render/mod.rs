@@ -67,6 +67,10 @@ impl TestWriter for Writer {
         placement::test_file(files, source, &words.join(" ").to_upper_camel_case())
     }
 
+    fn place_server_tests(&self, files: &dyn Files, source: &SourceFile, words: &[String]) -> Result<PathBuf, String> {
+        placement::server_test_file(files, source, &words.join(" ").to_upper_camel_case())
+    }
+
     fn write(&self, files: &dyn Files, path: &Path, work: Work, _: &[TestFileEdit]) -> Result<Written, String> {
         let source = work.source();
         let stage = work.plans().iter().find_map(|it| it.plan.call.stage()).filter(|it| it.1.own_field.is_none());

@@ -17,6 +17,20 @@ use crate::java::profile::{is_unit_test, source_root};
 const NAMINGS: [(&str, &str); 4] = [("", "Test"), ("", "Tests"), ("Test", ""), ("", "TestCase")];
 
 pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<PathBuf, String> {
+    file_for(files, source, class, |test| rejects_unit_tests(files, test))
+}
+
+/// The file for tests that need a container themselves.
+pub fn server_test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<PathBuf, String> {
+    file_for(files, source, class, |_| false)
+}
+
+fn file_for(
+    files: &dyn Files,
+    source: &SourceFile,
+    class: &str,
+    rejects: impl Fn(&SourceFile) -> bool,
+) -> Result<PathBuf, String> {
     let profile = files.profile(source);
     let tests = unit_tests(files, source, &source.path);
     Runner::of_module(&profile, &tests)?;
@@ -37,7 +51,7 @@ pub fn test_file(files: &dyn Files, source: &SourceFile, class: &str) -> Result<
     for test in own.chain(["Unit", "Cases"].map(|middle| name(namings[0], middle))).filter_map(|name| find(&name)) {
         check_writable(test)?;
         match takes_tests(test) {
-            true if rejects_unit_tests(files, test) => middle = "Unit",
+            true if rejects(test) => middle = "Unit",
             true => return Ok(test.path.clone()),
             false => {}
         }

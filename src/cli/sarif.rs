@@ -1,10 +1,11 @@
-//! The report in SARIF 2.1.0, which code scanning services take.
+//! Findings in SARIF 2.1.0, which code scanning services take.
 
 use std::sync::LazyLock;
 
 use itertools::Itertools;
 use lacuna_analysis::rules::{self, Rule};
 use lacuna_ir::Severity;
+use lacuna_run::ui;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde_json::{Value, json};
@@ -17,17 +18,31 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(report: &Report) -> Value {
-    let driver = json!({
-        "name": "lacuna",
-        "version": env!("CARGO_PKG_VERSION"),
-        "rules": rules::all().map(descriptor).collect_vec(),
-    });
-    let notifications = report.skipped.iter().map(notification).collect_vec();
+    let notifications = report.skipped.iter().map(notification).collect();
+    log_of(rules::all().map(descriptor).collect(), notifications, report.findings.iter().map(result).collect())
+}
+
+/// The findings of `lacuna ui`. Each has its page's URL as its location.
+pub fn log_of_pages(report: &ui::Report) -> Value {
+    let result = |finding: &ui::PageFinding| {
+        json!({
+            "ruleId": finding.code,
+            "level": "warning",
+            "message": message(&finding.message),
+            "locations": [{ "physicalLocation": { "artifactLocation": { "uri": finding.url } } }],
+        })
+    };
+    let rules = report.findings.iter().map(|finding| &finding.code).unique().map(|code| json!({ "id": code }));
+    let notifications = report.remarks.iter().map(|remark| json!({ "level": "note", "message": message(remark) }));
+    log_of(rules.collect(), notifications.collect(), report.findings.iter().map(result).collect())
+}
+
+fn log_of(rules: Value, notifications: Value, results: Value) -> Value {
     let run = json!({
-        "tool": { "driver": driver },
+        "tool": { "driver": { "name": "lacuna", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
         "columnKind": "unicodeCodePoints",
         "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": notifications }],
-        "results": report.findings.iter().map(result).collect_vec(),
+        "results": results,
     });
     json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] })
 }

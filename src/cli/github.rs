@@ -1,9 +1,10 @@
-//! The report as GitHub Actions' workflow commands, which become annotations on a pull request.
+//! Findings as GitHub Actions' workflow commands, which become annotations on a pull request.
 
 use std::env;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use lacuna_ir::Severity;
+use lacuna_run::ui;
 
 use crate::commands::check::{Report, Reported};
 
@@ -16,8 +17,19 @@ pub fn checkout() -> Option<PathBuf> {
 pub fn render(report: &Report) -> String {
     let checkout = checkout();
     let findings = report.findings.iter().map(|finding| annotation(finding, checkout.as_deref()));
-    let notice = |remark: String| format!("::notice title=lacuna::{}\n", message(remark.trim_end()));
-    findings.chain(report.remarks().map(notice)).chain([report.summary()]).collect()
+    findings.chain(report.remarks().map(|remark| notice(&remark))).chain([report.summary()]).collect()
+}
+
+/// The findings of `lacuna ui`. A page is no file, so its path goes into the message.
+pub fn render_pages(report: &ui::Report) -> String {
+    let warning = |it: &ui::PageFinding| {
+        format!("::warning title=lacuna ({})::{}\n", it.code, message(&format!("{}: {}", it.path, it.message)))
+    };
+    report.findings.iter().map(warning).chain(report.remarks.iter().map(|remark| notice(remark))).collect()
+}
+
+fn notice(remark: &str) -> String {
+    format!("::notice title=lacuna::{}\n", message(remark.trim_end()))
 }
 
 /// Formats a finding as an annotation. Its path is made relative to `checkout`, as GitHub expects whichever folder a
