@@ -54,6 +54,12 @@ pub struct CallRules {
     pub calls_base_constructor: bool,
     /// A class is called like a function, so a `Call` may turn out to construct, and a `New` to call a function.
     pub constructs_by_call: bool,
+    /// A method that is called on its class takes the receiver as its first argument.
+    pub passes_receiver_first: bool,
+    /// A last parameter may collect the named arguments that no other takes.
+    pub collects_named_arguments: bool,
+    /// Awaiting a plain value fails.
+    pub awaits_only_coroutines: bool,
     /// An argument may name its parameter.
     pub named_arguments: bool,
     /// An annotation is a function that is given what it stands on, when that is defined.
@@ -70,6 +76,10 @@ pub struct ObjectRules {
     pub enforces_visibility: bool,
     /// A class may have several base classes, and a call on `super` may then go on to any of them.
     pub multiple_inheritance: bool,
+    /// A class can be handed to other code, which may create it, read its fields or call its overridden static methods.
+    pub classes_are_values: bool,
+    /// An instance reads an attribute of its class until it is given one of that name itself.
+    pub inherits_class_attributes: bool,
     pub uninitialized: Uninitialized,
     /// A struct is copied when it is passed or assigned.
     pub copies_structs: bool,
@@ -89,6 +99,12 @@ pub struct CollectionRules {
     pub counts_from_end: bool,
     /// Indexing a map with a key that it lacks fails.
     pub missing_key_fails: bool,
+    /// Destructuring a sequence that is too short fails.
+    pub unpacking_fails: bool,
+    /// What a generator yields can be collected like the elements of any sequence.
+    pub generators_are_sequences: bool,
+    /// Tuples, sets and generators are sequences beside lists, and a declared type does not tell which one a value is.
+    pub several_sequence_types: bool,
     /// An element of a string is a string of length one, and not a character code.
     pub characters_are_strings: bool,
     /// A `for` loop has only one variable. Over a map that variable gets `[key, value]` pairs, and over a list it gets
@@ -111,6 +127,8 @@ pub struct ModuleRules {
     pub runs_on_import: bool,
     /// The environment may define global names that no file declares.
     pub open_globals: bool,
+    /// No declaration makes a global constant, so one that nothing assigns to again counts as one.
+    pub constants_by_convention: bool,
     /// A module's members are all its top-level names, imported ones included, and the modules below it. Its dotted
     /// name is known when the program runs.
     pub are_namespaces: bool,

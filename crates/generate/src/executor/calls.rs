@@ -69,7 +69,7 @@ impl PathExecutor<'_> {
                         self.call_method(node, self.instance_of(owner), self.resolver[function].name, &target, args)
                     }
                     // `Base.method(self)` passes its receiver as an argument.
-                    None if self.semantics.calls.constructs_by_call
+                    None if self.semantics.calls.passes_receiver_first
                         && !is_static
                         && self.resolver.owner(function).is_some() =>
                     {

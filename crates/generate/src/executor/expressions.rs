@@ -23,7 +23,8 @@ impl PathExecutor<'_> {
         self.note_surroundings(node);
         let value = self.expression(node)?;
         let value = self.observe_response(node, value)?;
-        let value = if self.semantics.operators.applies_to_sequences { self.with_marks(node, value)? } else { value };
+        let value =
+            if self.semantics.collections.several_sequence_types { self.with_marks(node, value)? } else { value };
         self.trace.last_node = Some(node);
         self.observe_usage(node, &value);
         self.note_scalar(node, &value);
@@ -151,7 +152,7 @@ impl PathExecutor<'_> {
             Node::Type(_) | Node::Class(_) => Data::Opaque(Family::Other).computed(),
             // Awaiting anything but a coroutine fails, and only a call is known to give one.
             Node::Await(inner)
-                if self.semantics.calls.constructs_by_call
+                if self.semantics.calls.awaits_only_coroutines
                     && !matches!(self.node(node.to(*inner)), Node::Call { .. }) =>
             {
                 self.may_fail(node)
@@ -225,7 +226,7 @@ impl PathExecutor<'_> {
             Some(Symbol::Var(var)) if let Some(export) = self.required(var) => self.required_value(export),
             // An instance or a subclass may have an attribute of its own in place of the declared one.
             Some(Symbol::Var(_))
-                if self.semantics.calls.constructs_by_call
+                if self.semantics.objects.inherits_class_attributes
                     && let Node::Member { object, .. } = *self.node(node)
                     && !self.is_static(node.to(object))
                     && (*self.node(node.to(object)) != Node::This || self.this().data.object().is_some()) =>

@@ -107,7 +107,7 @@ impl PathExecutor<'_> {
             data if is_sure
                 && (declared.modifiers.contains(Modifiers::FINAL)
                     || is_variant
-                    || self.semantics.modules.are_namespaces) =>
+                    || self.semantics.modules.constants_by_convention) =>
             {
                 data
             }

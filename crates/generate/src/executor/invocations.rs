@@ -102,7 +102,9 @@ impl PathExecutor<'_> {
         self.within(frame, |executor| {
             executor.bind(function, args)?;
             let mut result = executor.run_body(function);
-            if declared.modifiers.contains(Modifiers::GENERATOR) && executor.semantics.operators.applies_to_sequences {
+            if declared.modifiers.contains(Modifiers::GENERATOR)
+                && executor.semantics.collections.generators_are_sequences
+            {
                 result =
                     result.map(|_| Data::sequence(executor.frame.yielded.take(), super::value::ITERABLE).computed());
             }

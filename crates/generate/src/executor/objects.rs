@@ -192,10 +192,12 @@ impl PathExecutor<'_> {
             (Some(value), _) => Some(value),
             _ if object.is_open.get() => None,
             // The value is its class's, or one that the language or a base class provides.
-            (None, Some(Symbol::Var(field))) if self.semantics.calls.constructs_by_call && self.is_global(field) => {
+            (None, Some(Symbol::Var(field)))
+                if self.semantics.objects.inherits_class_attributes && self.is_global(field) =>
+            {
                 None
             }
-            (None, None) if self.semantics.calls.constructs_by_call && object.ty.is_some() => None,
+            (None, None) if self.semantics.objects.inherits_class_attributes && object.ty.is_some() => None,
             (None, Some(Symbol::Var(field))) => {
                 match self.embedded(object, field.to(self.resolver[field].parent.as_type()?)) {
                     Some(inner) => self.field(inner.data.object()?, name),
@@ -270,7 +272,9 @@ impl PathExecutor<'_> {
                     }
                     // An instance reads the attributes of its class, as long as it has none of that name.
                     Some(Symbol::Var(var))
-                        if self.semantics.calls.constructs_by_call && self.is_global(var) && !object.is_open.get() =>
+                        if self.semantics.objects.inherits_class_attributes
+                            && self.is_global(var)
+                            && !object.is_open.get() =>
                     {
                         match self.resolver[var].origin {
                             Origin::Value(value) if matches!(self.node(var.to(value)), Node::Literal(_)) => {
@@ -410,7 +414,7 @@ impl PathExecutor<'_> {
                 matches!(primitive.kind, PrimitiveKind::Float { .. })
             }
             (Data::List(_) | Data::Map(_), Ty::Primitive(_) | Ty::Instance(..))
-                if self.semantics.operators.applies_to_sequences =>
+                if self.semantics.collections.several_sequence_types =>
             {
                 false
             }
@@ -427,7 +431,7 @@ impl PathExecutor<'_> {
                 return None;
             }
             (Data::Text(_) | Data::Int(_) | Data::Float(_) | Data::Bool(_), Ty::Unknown)
-                if self.semantics.operators.applies_to_sequences =>
+                if self.semantics.collections.several_sequence_types =>
             {
                 return None;
             }

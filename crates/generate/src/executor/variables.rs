@@ -112,7 +112,7 @@ impl PathExecutor<'_> {
                 (Step::Rest, Data::Object(object)) if let Some(rest) = self.rest_of(var, object) => rest,
                 (Step::Position(at), Data::Tuple(items)) => items.get(at as usize).cloned().unwrap_or_default(),
                 (Step::Position(at), Data::List(list))
-                    if self.semantics.operators.applies_to_sequences && list.items.borrow().len() <= at as usize =>
+                    if self.semantics.collections.unpacking_fails && list.items.borrow().len() <= at as usize =>
                 {
                     return Err(Exit::Fail(format!("there would be no value for `{}`", declared.name)));
                 }
@@ -123,7 +123,7 @@ impl PathExecutor<'_> {
                     let component = object.ty.and_then(|ty| Some(ty.to(*self.resolver[ty].fields.get(at as usize)?)));
                     component.and_then(|field| object.field(self.resolver[field].name)).unwrap_or_default()
                 }
-                (Step::Position(_), _) if self.semantics.operators.applies_to_sequences => {
+                (Step::Position(_), _) if self.semantics.collections.unpacking_fails => {
                     self.doubt(format!("there may be no value for `{}`", declared.name))
                 }
                 (_, Data::Unknown) if self.semantics.calls.destructures_by_iteration => {
@@ -216,7 +216,7 @@ impl PathExecutor<'_> {
         match (self.node(target), var) {
             // An assignment through an instance gives that instance an attribute, and leaves its class's as it is.
             (&Node::Member { object, name }, Some(_))
-                if self.semantics.calls.constructs_by_call && !self.is_static(target.to(object)) =>
+                if self.semantics.objects.inherits_class_attributes && !self.is_static(target.to(object)) =>
             {
                 let holder = self.evaluate(target.to(object))?;
                 self.set_field(target, &holder, name, value)?;

@@ -39,7 +39,7 @@ impl InputBuilder<'_> {
             let is_variadic = param.modifiers.contains(Modifiers::VARIADIC);
             is_named |= param.modifiers.contains(Modifiers::NAMED);
             // Named arguments that no parameter takes, and more positional ones after a named one, are left out.
-            if is_variadic && is_named && self.names.semantics().calls.constructs_by_call {
+            if is_variadic && is_named && self.names.semantics().calls.collects_named_arguments {
                 let is_map = param.modifiers.contains(Modifiers::NAMED);
                 recipes.push(Recipe::Known(if is_map {
                     Data::table(Vec::new(), false, false)

@@ -85,7 +85,8 @@ impl Signature {
             return Err("it starts the whole program".into());
         }
         // Where a sequence can be made of any generator, the renderer iterates it.
-        if declared.modifiers.contains(Modifiers::GENERATOR) && !names.semantics().operators.applies_to_sequences {
+        if declared.modifiers.contains(Modifiers::GENERATOR) && !names.semantics().collections.generators_are_sequences
+        {
             return Err("it is a generator, whose body runs only when it is iterated".into());
         }
         if declared.modifiers.contains(Modifiers::NEEDS_THIS) && resolver.owner(function).is_none() {

@@ -82,7 +82,9 @@ impl Observer<'_, '_> {
                 self.names.spelled(&Ty::Foreign(sym(path), [].into()))
             }
             // A type hint does not decide what kind of sequence a value is.
-            Data::List(_) if self.names.semantics().operators.applies_to_sequences && value.source.slot().is_none() => {
+            Data::List(_)
+                if self.names.semantics().collections.several_sequence_types && value.source.slot().is_none() =>
+            {
                 Ok(PlanType::Unnamed)
             }
             _ => spelled,

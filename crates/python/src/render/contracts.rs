@@ -92,7 +92,7 @@ impl TestRenderer<'_> {
         body += &std::mem::take(&mut self.prelude);
         body += &format!("{start}verifier = {class}({}, host={host})\n", self.string(&verification.provider));
         body += &format!("verifier.add_transport(url=f{})\n", self.string("http://127.0.0.1:{port}"));
-        for pact in relative_pacts(&verification.pacts, folder_of(&self.path)) {
+        for pact in relative_pacts(&verification.pacts, folder_of(self.path)) {
             body += &format!("verifier.add_source({path_class}(__file__).parent / {})\n", self.string(&pact));
         }
         if !handlers.is_empty() {

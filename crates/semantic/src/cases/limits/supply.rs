@@ -140,7 +140,7 @@ impl Coverage<'_> {
         }
         let semantics = resolver.semantics(field.file);
         if self.index.is_built_by_framework(field.to(owner))
-            && (!semantics.typing.erased || semantics.calls.constructs_by_call)
+            && (!semantics.typing.erased || semantics.objects.classes_are_values)
         {
             feeds.push(Feed::Unknown);
         }
@@ -173,7 +173,7 @@ impl Coverage<'_> {
                 given.into_iter().chain(is_spread.then_some(Feed::Unknown)).collect()
             }
             Node::Name { .. } | Node::Member { .. }
-                if resolver.semantics(node.file).calls.constructs_by_call
+                if resolver.semantics(node.file).objects.classes_are_values
                     && let Ty::Class(class) = resolver.ty(node)
                     && self.holds(&Ty::instance(class), owner, 0)
                     && !(code.is_callee(node.id) && resolver.inherits(class, owner)) =>

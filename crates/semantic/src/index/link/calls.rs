@@ -174,7 +174,7 @@ impl Linker<'_, '_> {
             }
             _ => {
                 let ty = self.resolver.ty(self.file.at(node)).core();
-                if let (Ty::Class(class), true) = (&ty, self.resolver.semantics(self.file).calls.constructs_by_call) {
+                if let (Ty::Class(class), true) = (&ty, self.resolver.semantics(self.file).objects.classes_are_values) {
                     self.add(from, Vertex::Inspected(*class));
                 }
                 let held = self.resolver.contents(self.file, &ty).map(|contents| contents.1);

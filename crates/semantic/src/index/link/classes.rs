@@ -84,7 +84,7 @@ impl Linker<'_, '_> {
         match code[parent] {
             // What a class inherits from a library may create it, as `as_view` does.
             Node::Member { .. }
-                if self.resolver.semantics(key.file).calls.constructs_by_call
+                if self.resolver.semantics(key.file).objects.classes_are_values
                     && !matches!(
                         self.resolver.symbol(key.to(parent)),
                         Some(Symbol::Function(_) | Symbol::Var(_) | Symbol::Type(_))

@@ -21,7 +21,8 @@ impl Linker<'_, '_> {
                 Node::Entry { value, .. } if self.is_replaced_provider(node) => {
                     self.class_at(*value).map(Cut::Type).into_iter().for_each(everywhere)
                 }
-                Node::Call { args, .. } if !self.resolver.semantics(self.file).calls.constructs_by_call => {
+                // In a namespace, a patch replaces one name of a function, which may have others.
+                Node::Call { args, .. } if !self.resolver.semantics(self.file).modules.are_namespaces => {
                     let Callee::Library(path) = self.resolver.callee(self.file.at(node)) else { continue };
                     if ends_with_any(path, mocks.module_replacers) {
                         self.module_cuts(args).into_iter().for_each(everywhere);

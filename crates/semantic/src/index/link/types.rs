@@ -247,8 +247,8 @@ impl Linker<'_, '_> {
                 self.is_managed(self.file, &self.code[id].annotations) && !self.is_called_by_runner(ty.to(id));
             if is_managed || (self.runtime.is_special_method)(&self.code[id].name) {
                 self.add(Vertex::Used(ty), self.function(id));
-            } else if has_active_base && self.resolver.semantics(self.file).calls.constructs_by_call {
-                // Where a class is called, its static methods are inherited and overridden like any others.
+            } else if has_active_base && self.resolver.semantics(self.file).objects.classes_are_values {
+                // Where a class is a value, its static methods are inherited and overridden like any others.
                 self.add(Vertex::Made(ty), self.function(id));
             }
         }
@@ -258,7 +258,7 @@ impl Linker<'_, '_> {
     /// call them, and the methods of a base class call the overrides.
     fn link_class_methods(&mut self, ty: TypeKey) {
         let resolver = self.resolver;
-        if !resolver.semantics(self.file).calls.constructs_by_call {
+        if !resolver.semantics(self.file).objects.classes_are_values {
             return;
         }
         let declared =
