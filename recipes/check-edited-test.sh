@@ -5,7 +5,7 @@ file=$(jq -r '.tool_input.file_path // empty') || exit 1
 
 # Only source files of this project.
 case $file in "${CLAUDE_PROJECT_DIR:-$PWD}"/*) ;; *) exit 0 ;; esac
-case ${file##*.} in java | kt | go | [jt]s | [jt]sx | [cm][jt]s) ;; *) exit 0 ;; esac
+case ${file##*.} in java | kt | go | py | [jt]s | [jt]sx | [cm][jt]s) ;; *) exit 0 ;; esac
 
 lacuna check --tests-only --base HEAD --fail-on info -- "$file" >&2
 case $? in

@@ -226,7 +226,7 @@ struct Generate {
     /// Folders, files, FILE::symbol, or unique symbols. With `spec`, the files beside whose tests the drafts go.
     #[serde(default)]
     targets: Vec<String>,
-    /// The default is boundary, enum, subtype, null and error.
+    /// The default is scenario, boundary, enum and subtype.
     #[serde(default)]
     #[schemars(extend("items" = { "type": "string", "enum": TestKind::ALL.map(TestKind::name) }))]
     kinds: Vec<String>,

@@ -28,7 +28,7 @@ fn the_manual_of_rules_is_current() {
     let rules = rules::all().sorted_by_key(|rule| (!rule.code.starts_with("untested-"), rule.code)).collect_vec();
     let mut manual = String::from(
         "<!-- Made from the pages under crates/analysis/src/rules by `UPDATE=1 cargo test --test internals generated_files`. -->\n\n# Rules\n\n\
-         `lacuna explain CODE` prints a rule's page, and so does a hover on a finding. [Settings](settings.md) change a\n\
+         `lacuna explain CODE` prints a rule's page, and a hover on a finding links to it. [Settings](settings.md) change a\n\
          rule's level, and a comment silences one finding. In each good example, the files that are not shown stay as\n\
          they are in the bad one.\n\n| code | default | what it finds |\n| --- | --- | --- |\n",
     );

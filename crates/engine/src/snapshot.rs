@@ -123,9 +123,9 @@ impl Snapshot {
         let paths = roots.flat_map(|root| Root::tree(root).list_matching(Pact::may_be_at, None).files);
         let parse = |path: PathBuf| {
             let text = workspace::read(&path)?.map(|contents| contents.text).unwrap_or_default();
-            Pact::parse(&path, &text).with_context(|| format!("{} is no pact file", path.display()))
+            Pact::parse(&path, &text).transpose().with_context(|| format!("{} is no valid pact file", path.display()))
         };
-        paths.map(parse).collect()
+        paths.map(parse).filter_map(Result::transpose).collect()
     }
 
     /// Drafts tests for the requirements of a Markdown document that no test names. Fails if the document is invalid.

@@ -83,7 +83,12 @@ pub fn provider_file(
     source: &SourceFile,
     provider: &str,
 ) -> Result<PathBuf, String> {
-    writer.place_server_tests(program, source, &words(&format!("{provider} provider pact")))
+    // The file's name may become that of a class, which has to start with a letter.
+    let name = match provider.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        true => format!("{provider} provider pact"),
+        false => format!("provider {provider} pact"),
+    };
+    writer.place_server_tests(program, source, &words(&name))
 }
 
 fn words(name: &str) -> Vec<String> {

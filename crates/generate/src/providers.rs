@@ -10,13 +10,15 @@ use lacuna_ir::techniques::Verification;
 use lacuna_ir::{
     Expectation, FileId, GenerationRequest, LeftOut, Obstacle, Reason, Role, Row, TestKind, TestPlan, TestSite,
 };
+use lacuna_language::probing::SideEffect;
 use lacuna_language::writer::Tool;
 use lacuna_semantic::index::Index;
+use lacuna_semantic::layers;
 use lacuna_semantic::resolve::{Program, Resolver};
 use serde::Deserialize;
 
 use crate::names::{Names, require_tool};
-use crate::{Pending, Plans, layered, placing};
+use crate::{Pending, Plans, layered, placing, side_effects};
 
 /// What a pact file says, in any version of the specification from 2 to 4.
 #[derive(Deserialize)]
@@ -38,14 +40,15 @@ struct Named {
 struct Interaction {
     /// An interaction without a request is a message.
     request: Option<Request>,
-    #[serde(default)]
-    provider_states: Vec<Named>,
+    provider_states: Option<Vec<Named>>,
     #[serde(alias = "provider_state")]
     provider_state: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Request {
+    #[serde(default)]
+    method: String,
     path: String,
 }
 
@@ -57,8 +60,15 @@ impl Pact {
         is_in_folder && path.extension().is_some_and(|extension| extension == "json")
     }
 
-    pub fn parse(path: &Path, text: &str) -> serde_json::Result<Pact> {
-        Ok(Pact { path: path.into(), ..serde_json::from_str(text)? })
+    /// `None` if the text is other JSON, such as the settings of Pact's tools.
+    pub fn parse(path: &Path, text: &str) -> Option<serde_json::Result<Pact>> {
+        let parse = || Ok(Pact { path: path.into(), ..serde_json::from_str(text)? });
+        text.contains("\"interactions\"").then(parse)
+    }
+
+    fn first_write(&self) -> Option<&Request> {
+        let mut requests = self.interactions.iter().filter_map(|interaction| interaction.request.as_ref());
+        requests.find(|request| !["GET", "HEAD", "OPTIONS"].iter().any(|it| request.method.eq_ignore_ascii_case(it)))
     }
 
     fn paths(&self) -> impl Iterator<Item = &str> {
@@ -68,7 +78,7 @@ impl Pact {
     fn states(&self) -> impl Iterator<Item = &String> {
         self.interactions
             .iter()
-            .flat_map(|it| it.provider_states.iter().map(|state| &state.name).chain(&it.provider_state))
+            .flat_map(|it| it.provider_states.iter().flatten().map(|state| &state.name).chain(&it.provider_state))
     }
 }
 
@@ -81,17 +91,16 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest, pacts
         let paths = pacts.iter().flat_map(|pact| pact.paths()).unique().collect_vec();
         let served = |&file: &FileId| (paths.iter().filter(|path| index.has_route_for(file, path)).count(), file);
         // A consumer may have routes like those of its provider, but it also has a pact of its own making.
-        let is_consumer = |file: FileId| {
-            let root = program.module_root(file);
-            let mut tests =
-                program.file_ids().filter(|&it| program.role(it) == Role::Test && program.module_root(it) == root);
-            tests.any(|test| {
-                let text = &program.source(test).text;
-                text.contains(provider.as_str())
-                    && ["uponReceiving", "UponReceiving", "upon_receiving"].iter().any(|it| text.contains(it))
-            })
+        let is_consumer =
+            |file| has_test_with(program, file, provider, &["uponReceiving", "UponReceiving", "upon_receiving"]);
+        // A route matches below any prefix, so the module has to name the path's start somewhere.
+        let knows_start = |file| {
+            let mut starts = paths.iter().filter_map(|path| path.split('/').find(|segment| !segment.is_empty()));
+            starts.any(|start| sources(program, file).any(|it| program.source(it).text.contains(start)))
         };
-        let best = targets.iter().map(served).filter(|&(count, file)| count > 0 && !is_consumer(file)).max();
+        let candidates = targets.iter().map(served).filter(|it| it.0 > 0).sorted().rev();
+        let best =
+            candidates.unique_by(|it| program.module_root(it.1)).find(|it| knows_start(it.1) && !is_consumer(it.1));
         let Some((_, file)) = best else { continue };
         let site = TestSite {
             path: program.path(file).into(),
@@ -114,31 +123,66 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest, pacts
     }
 }
 
+/// The production files of the module and the platform of `member`.
+fn sources(program: &Program, member: FileId) -> impl Iterator<Item = FileId> {
+    let root = program.module_root(member);
+    let files = program.layout().sources_below(root).filter_map(|path| program.file_id(path));
+    files.filter(move |&file| {
+        program.role(file) == Role::Production
+            && program.module_root(file) == root
+            && program.platform(file) == program.platform(member)
+    })
+}
+
+/// Whether a test in the module of `member` names the provider and one of these words.
+fn has_test_with(program: &Program, member: FileId, provider: &str, words: &[&str]) -> bool {
+    let root = program.module_root(member);
+    let files = program.layout().sources_below(root).filter_map(|path| program.file_id(path));
+    let tests = files.filter(|&file| program.role(file).is_test_code() && program.module_root(file) == root);
+    tests
+        .map(|file| &program.source(file).text)
+        .any(|text| text.contains(provider) && words.iter().any(|it| text.contains(it)))
+}
+
+fn reaches_outside(resolver: &Resolver, file: FileId) -> bool {
+    let functions = resolver.code(file).function_ids().map(|id| file.at(id)).collect_vec();
+    layers::uses_database(resolver, file)
+        || [SideEffect::Network, SideEffect::Destructive]
+            .into_iter()
+            .any(|effect| side_effects::of_functions(resolver, functions.iter().copied(), effect).is_some())
+}
+
+/// The application that serves the routes of a file: one in that file, else one in its folder, else the module's only one.
+fn application_with(resolver: &Resolver, routes: FileId, makers: &[&str]) -> Result<layered::Application, String> {
+    let program = resolver.program;
+    let distance = |file: FileId| (file != routes, program.path(file).parent() != program.path(routes).parent());
+    let found = sources(program, routes).map(|file| (file, layered::applications(Names { resolver, file }, makers)));
+    let nearest = found.filter(|it| !it.1.is_empty()).min_set_by_key(|it| distance(it.0));
+    match nearest.into_iter().flat_map(|it| it.1).at_most_one() {
+        Ok(only) => only.unwrap_or(Err("no application was found that a test can start".into())),
+        Err(_) => Err("its module has several applications, and it is not known which has these routes".into()),
+    }
+}
+
 /// The plan, and the file that creates the application. `None` if the module has a verification already.
 fn verification(program: &Program, routes: FileId, pacts: &[&Pact]) -> Result<Option<(FileId, TestPlan)>, Reason> {
     let unwritable = |reason: String| Obstacle::Unwritable.because(reason);
     let writer = program.language(routes).test_writer().map_err(|it| unwritable(it.into()))?;
     let provider = pacts[0].provider.name.clone();
-    let own = || program.file_ids().filter(|&file| program.module_root(file) == program.module_root(routes));
-    let verifies = |file: FileId| {
-        let text = &program.source(file).text;
-        text.contains(&provider) && ["Verifier", "PactVerificationContext"].iter().any(|it| text.contains(it))
-    };
-    if own().any(|file| program.role(file).is_test_code() && verifies(file)) {
+    if has_test_with(program, routes, &provider, &["Verifier", "PactVerificationContext"]) {
         return Ok(None);
     }
     require_tool(program, writer, routes, Tool::PactProvider)?;
     let resolver = Resolver::new(program);
-    let sources = own()
-        .filter(|&file| program.role(file) == Role::Production && program.platform(file) == program.platform(routes));
-    let found = sources.flat_map(|file| {
-        layered::applications(Names { resolver: &resolver, file }, writer.http_clients().applications)
-    });
-    let (usable, reasons): (Vec<_>, Vec<_>) = found.partition_result();
-    let Some(application) = usable.into_iter().next() else {
-        let reason = reasons.into_iter().next().unwrap_or("no application was found that a test can start".into());
-        return Err(Obstacle::NoInputs.because(reason));
-    };
+    if let Some(Request { method, path }) = pacts.iter().find_map(|pact| pact.first_write())
+        && sources(program, routes).any(|file| reaches_outside(&resolver, file))
+    {
+        let reason = format!("replaying `{method} {path}` might write to the real database or to another service");
+        return Err(Obstacle::SideEffect.because(reason));
+    }
+    let makers = writer.http_clients().applications;
+    let application =
+        application_with(&resolver, routes, makers).map_err(|reason| Obstacle::NoInputs.because(reason))?;
     let layered::Application { file, framework, subject, term } = application;
     if placing::provider_file(program, writer, program.source(file), &provider)
         .is_ok_and(|path| program.file_id(&path).is_some())

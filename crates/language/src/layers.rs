@@ -43,6 +43,26 @@ pub const NAMES: &[(Layer, &str)] = &[
     (Layer::Service, "service use_case usecase interactor facade"),
 ];
 
+/// Parts of the names of libraries that store data or publish messages.
+pub const STORES: [&str; 16] = [
+    "sql",
+    "jdbc",
+    "jpa",
+    "mongo",
+    "redis",
+    "prisma",
+    "typeorm",
+    "gorm",
+    "knex",
+    "drizzle",
+    "sequelize",
+    "dynamo",
+    "django.db",
+    "elastic",
+    "kafka",
+    "amqp",
+];
+
 /// The annotations of classes that a dependency injection container creates.
 pub const WIRED: [&str; 6] = ["Injectable", "Service", "Component", "Repository", "Controller", "RestController"];
 

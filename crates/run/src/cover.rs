@@ -8,7 +8,7 @@ use itertools::Itertools;
 use lacuna_engine::Snapshot;
 use lacuna_ir::{FileCoverage, Report, Role, Target};
 
-use crate::runner::{self, Control};
+use crate::runner::{self, Build, Control, Stopped};
 use crate::session::RunSession;
 use crate::session::scope::Scope;
 use crate::session::suite::Suite;
@@ -37,21 +37,35 @@ pub fn cover(snapshot: &Snapshot, place: &Path, control: &Control) -> Result<Cov
     if builds.is_empty() {
         bail!(unrunnable.into_iter().next().map_or("there is no production code here".into(), |it| it.reason));
     }
-    let mut covered = Covered::default();
+    let (mut covered, mut failures) = (Covered::default(), Vec::new());
     for build in builds {
+        match covered.add(snapshot, &build, control) {
+            Err(error) if error.is::<Stopped>() => return Err(error),
+            outcome => failures.extend(outcome.err()),
+        }
+    }
+    if covered.files.is_empty() && !failures.is_empty() {
+        return Err(failures.remove(0));
+    }
+    covered.summaries.extend(failures.iter().map(|error| format!("A build was left out: {error:#}")));
+    Ok(covered)
+}
+
+impl Covered {
+    fn add(&mut self, snapshot: &Snapshot, build: &Build, control: &Control) -> Result<()> {
         let tool = build.toolchain.coverage_tool().map_err(|missing| anyhow!(missing))?;
-        let mut session = RunSession::open(snapshot, &build, control)?;
+        let mut session = RunSession::open(snapshot, build, control)?;
         let suite = Suite::run(&mut session, None, true)?;
         suite.require_green()?;
         ensure!(!suite.run.tests.is_empty(), "no test ran");
         let targets = build.files.iter().map(|path| Target { path: path.clone(), symbol: None }).collect_vec();
         let total = Coverage::of(&session.now, &Scope::of(snapshot, &build.files, &targets))?;
         let total = total.with_context(|| format!("{tool} reported on no file"))?;
-        covered.summaries.push(format!("The tests cover {total}."));
-        covered.reports.extend(session.now.reports().iter().cloned());
+        self.summaries.push(format!("The tests cover {total}."));
+        self.reports.extend(session.now.reports().iter().cloned());
         for path in &build.files {
-            covered.files.extend(session.now.coverage(path)?.map(|coverage| (path.clone(), coverage)));
+            self.files.extend(session.now.coverage(path)?.map(|coverage| (path.clone(), coverage)));
         }
+        Ok(())
     }
-    Ok(covered)
 }

@@ -208,6 +208,7 @@ impl BuildResult {
     /// stages can run.
     fn compile_and_run(&mut self, session: &mut RunSession, receipt: &mut Receipt) -> Result<Option<Suite>> {
         match session.build.compile_command().map(|command| session.scratch_build.execute("Compiling", command)) {
+            Err(reason) if !session.build.toolchain.has_compiler() => self.add(Status::Unneeded, reason),
             Err(reason) => self.add(Status::Skipped, reason),
             Ok(finished) => {
                 let finished = finished?;

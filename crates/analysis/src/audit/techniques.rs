@@ -1,8 +1,10 @@
 //! Recommends the kinds of test that `lacuna generate` writes only when asked: contract, broker, snapshot, architecture and
 //! page tests.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
-use lacuna_ir::{FileId, FuncId, GenerationRequest, Obstacle, Target, TestKind};
+use lacuna_ir::{FileId, GenerationRequest, Obstacle, Target, TestKind};
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
 use rayon::prelude::*;
@@ -38,9 +40,9 @@ pub fn of(program: &Program, index: &Index, sources: &[FileId], request: &AuditR
     };
     let mut all = Vec::new();
     for technique @ (kind, _) in FOR_FUNCTIONS {
-        let planned = sources.par_iter().filter_map(|&file| Some((file, plan(program, index, file, kind)?)));
-        let shown = |file| (request.show)(program.path(file));
-        all.par_extend(planned.filter_map(|(file, obstacle)| recommend(technique, shown(file), obstacle)));
+        for (file, obstacle) in plan(program, index, sources, kind) {
+            all.extend(recommend(technique, (request.show)(program.path(file)), obstacle));
+        }
     }
     let modules =
         sources.iter().copied().into_group_map_by(|&file| (program.module_root(file), program.platform(file)));
@@ -55,17 +57,24 @@ pub fn of(program: &Program, index: &Index, sources: &[FileId], request: &AuditR
     all
 }
 
-/// `None` if the file would get no test of this kind. Otherwise the library that has to be added first, if any.
-fn plan(program: &Program, index: &Index, file: FileId, kind: TestKind) -> Option<Option<String>> {
-    let suited = lacuna_generate::suited_functions(&Resolver::new(program), index, file, kind);
-    if suited.is_empty() {
-        return None;
-    }
-    let target = |&id: &FuncId| Target { path: program.path(file).into(), symbol: Some(program.spans(file)[id].name) };
-    let targets = suited.iter().map(target).collect();
-    let request = GenerationRequest { targets, kinds: vec![kind], drafts: false };
-    let generated = lacuna_generate::generate(program, index, &request, &[]);
-    let reason = |obstacle| generated.left_out.iter().map(|it| &it.reason).find(|it| it.obstacle == obstacle);
-    let is_ready = !generated.edits.is_empty() || reason(Obstacle::NeedsRun).is_some();
-    if is_ready { Some(None) } else { reason(Obstacle::MissingLibrary).map(|it| Some(it.message.clone())) }
+/// The files that would get a test of this kind, each with the library that has to be added first, if any.
+fn plan(program: &Program, index: &Index, sources: &[FileId], kind: TestKind) -> BTreeMap<FileId, Option<String>> {
+    let targets_in = |&file: &FileId| {
+        let suited = lacuna_generate::suited_functions(&Resolver::new(program), index, file, kind);
+        suited
+            .into_iter()
+            .map(move |id| Target { path: program.path(file).into(), symbol: Some(program.spans(file)[id].name) })
+    };
+    let targets = sources.par_iter().flat_map_iter(targets_in).collect();
+    let plans =
+        lacuna_generate::plan(program, index, &GenerationRequest { targets, kinds: vec![kind], drafts: false }, None);
+    let hindered = plans.left_out.iter().filter_map(|left| {
+        let obstacle = match left.reason.obstacle {
+            Obstacle::MissingLibrary => Some(left.reason.message.clone()),
+            Obstacle::NeedsRun => None,
+            _ => return None,
+        };
+        Some((program.file_id(&left.site.path)?, obstacle))
+    });
+    hindered.chain(plans.pending.iter().map(|pending| (pending.file, None))).collect()
 }

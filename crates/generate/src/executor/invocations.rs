@@ -86,7 +86,8 @@ impl PathExecutor<'_> {
         let mut decorators =
             declared.annotations.iter().flat_map(|&it| self.resolver.library_annotations(function.to(it)));
         if let Some(path) = decorators.find(|path| (self.behaviour.collaborators.wraps_function)(path)) {
-            self.doubt(format!("what the decorator `{path}` does is not known"));
+            let decorator = if path.is_empty() { "its decorator".into() } else { format!("the decorator `{path}`") };
+            self.doubt(format!("what {decorator} does is not known"));
         }
         let frame = Frame { this: this.clone(), outer, ..Frame::default() };
         if let Some((receiver, this)) = declared.receiver.zip(this) {

@@ -98,6 +98,11 @@ pub trait Toolchain: Send + Sync {
     /// The command that compiles or type-checks the code and its tests.
     fn compile(&self) -> Result<Command, String>;
 
+    /// Whether the language has a compiler at all, so that a run without one is incomplete.
+    fn has_compiler(&self) -> bool {
+        true
+    }
+
     /// Whether tests that do not compile may still run and pass.
     fn runs_unchecked_code(&self) -> bool {
         false

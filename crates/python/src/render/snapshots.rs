@@ -34,7 +34,8 @@ fn head_of<'f>(files: &'f dyn Files, ty: &PlanType) -> Option<&'f str> {
         .map(|&it| source.facts.spans[it].start)
         .chain([source.facts.spans[class].whole.start])
         .min()?;
-    source.text[start as usize..].split(":\n").next()
+    let rest = &source.text[start as usize..];
+    [":\n", ":\r\n"].into_iter().filter_map(|end| rest.find(end)).min().map(|end| &rest[..end])
 }
 
 impl TestRenderer<'_> {

@@ -121,6 +121,10 @@ impl Toolchain for Python {
         Err("Python has no compiler".into())
     }
 
+    fn has_compiler(&self) -> bool {
+        false
+    }
+
     fn test_compiles_modules(&self) -> bool {
         false
     }

@@ -99,12 +99,32 @@ fn additions(path: PathBuf, new: &str) -> Result<TestFileEdit> {
     let old = before.as_deref().unwrap_or_default();
     let line_end = if old.contains("\r\n") { "\r\n" } else { "\n" };
     let new = new.replace("\r\n", "\n").replace('\n', line_end);
+    // A last line without its line end would count as rewritten.
+    let missing_end = if old.is_empty() || old.ends_with('\n') { "" } else { line_end };
+    let (length, old) = (old.len() as u32, format!("{old}{missing_end}"));
     let (old_lines, new_lines) = (old.split_inclusive('\n').collect_vec(), new.split_inclusive('\n').collect_vec());
     let insertion = |op: &DiffOp| {
         let DiffOp::Insert { old_index, new_index, new_len } = *op else { return None };
-        let at = old_lines[..old_index].iter().map(|line| line.len() as u32).sum();
-        Some(Insertion { at, text: new_lines[new_index..new_index + new_len].concat() })
+        let at: u32 = old_lines[..old_index].iter().map(|line| line.len() as u32).sum();
+        let start = if at > length { missing_end } else { "" };
+        Some(Insertion {
+            at: at.min(length),
+            text: start.to_owned() + &new_lines[new_index..new_index + new_len].concat(),
+        })
     };
     let insertions = TextDiff::from_slices(&old_lines, &new_lines).ops().iter().filter_map(insertion).collect();
     Ok(TestFileEdit { path, before, insertions, reveal: 0, tests: Vec::new() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_snapshot_is_added_to_a_file_whose_last_line_has_no_end() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "a = 1\r\nb = 2").unwrap();
+        let edit = additions(file.path().into(), "a = 1\nb = 2\nc = 3\n").unwrap();
+        assert_eq!(&*edited(&[edit])[file.path()], "a = 1\r\nb = 2\r\nc = 3\r\n");
+    }
 }

@@ -8,7 +8,7 @@ use heck::ToSnakeCase;
 use lacuna_ir::{
     FileId, FuncId, FuncKey, FunctionKind, Layer, Modifiers, Node, NodeId, Sym, TypeKey, TypeKind, VarKey,
 };
-use lacuna_language::layers::{LayerSigns, NAMES, OUTSIDE, WIRED};
+use lacuna_language::layers::{LayerSigns, NAMES, OUTSIDE, STORES, WIRED};
 
 use crate::index::Index;
 use crate::resolve::{Callee, Resolver, Ty, alternatives, simple_name};
@@ -68,6 +68,23 @@ pub fn is_database(resolver: &Resolver, file: FileId, ty: &Ty) -> bool {
         _ => None,
     };
     layer == Some(Layer::Repository)
+}
+
+/// Whether a file declares a repository, or imports or calls a library for databases.
+pub fn uses_database(resolver: &Resolver, file: FileId) -> bool {
+    let (code, all) = (resolver.code(file), LayerClassifier::new(resolver, file));
+    let Some(signs) = all.table.iter().find(|signs| signs.layer == Layer::Repository) else { return false };
+    let classifier = LayerClassifier { table: std::slice::from_ref(signs), ..all };
+    let is_repository = |id: lacuna_ir::TypeId| {
+        classifier.by_annotations(file, &code[id].annotations).is_some()
+            || resolver.foreign_supertypes(file.at(id)).into_iter().any(|it| lists(signs.supertypes, simple_name(it)))
+    };
+    let functions: Vec<_> = code.function_ids().map(|id| file.at(id)).collect();
+    let imported: Vec<_> = code.imports.iter().map(|import| import.from).collect();
+    code.type_ids().any(is_repository)
+        || imported.iter().any(|path| STORES.iter().any(|word| path.to_lowercase().contains(word)))
+        || classifier.by_paths(&imported).is_some()
+        || classifier.by_libraries(code.var_ids().map(|id| file.at(id)), &functions).is_some()
 }
 
 fn fields(resolver: &Resolver, ty: TypeKey) -> impl Iterator<Item = VarKey> {

@@ -17,7 +17,9 @@ use std::rc::Rc;
 use lacuna_ir::{Node, NodeId, NodeKey, Sym};
 use lacuna_language::http_clients::{Gives, HttpClients, Operand, Step};
 use lacuna_language::library::Family;
+use lacuna_language::testing::Ambient;
 use lacuna_semantic::resolve::{Callee, Ty, alternatives};
+use lacuna_semantic::test_model;
 
 pub use self::request::Outgoing;
 pub use self::response::ClientTrace;
@@ -49,6 +51,9 @@ impl PathExecutor<'_> {
     /// Executes the function or constructor at `path`, if it belongs to a client library.
     pub(super) fn client_function(&mut self, node: NodeKey, path: Sym, args: &[NodeId]) -> Option<Flow> {
         let find = self.http_clients()?.step;
+        if test_model::ambient(self.resolver, node) == Some(Ambient::Schedules) {
+            return Some(Err(Exit::Lost("it starts a timer, which might send another request".into())));
+        }
         let step = alternatives(path).into_iter().find_map(|path| find(&path))?;
         Some(self.client_step(node, step, None, args))
     }

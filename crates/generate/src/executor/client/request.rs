@@ -13,6 +13,8 @@ use crate::executor::{Data, Exit, Flow, ForeignOrigin, PathExecutor, Value};
 use crate::inputs::{Choice, Request, Slot};
 use crate::words::singular;
 
+const ADDRESS_WORDS: [&str; 5] = ["base", "host", "hostname", "server", "address"];
+
 #[derive(Clone, Default)]
 pub struct Outgoing {
     base_url: String,
@@ -171,14 +173,22 @@ impl PathExecutor<'_> {
             .split_url(request)
             .ok_or_else(|| lost("its address is fixed in the code, and a test cannot pass another"))?;
         let (path, query) = rest.split_once('?').unwrap_or((&rest, ""));
-        if query.split('&').any(|pair| pair.ends_with('=')) {
-            return Err(lost("no inputs were found that fill its query"));
+        if rest.starts_with([':', '.', '@']) {
+            return Err(lost("it adds to the host of its address, so a test cannot pass another"));
+        }
+        let written =
+            query.split('&').filter(|pair| !pair.is_empty()).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+        let parameters =
+            written.map(|(name, value)| (name.into(), value.into())).chain(request.query.clone()).collect_vec();
+        if parameters.iter().any(|it: &(String, String)| it.1.is_empty())
+            || !parameters.iter().map(|it| &it.0).all_unique()
+        {
+            return Err(lost("a parameter of its query is empty or repeated"));
         }
         let is_plain = |text: &str| text.chars().all(|it| it.is_ascii_alphanumeric() || "-._/@=&,:".contains(it));
         if !is_plain(path) || !is_plain(query) {
             return Err(lost("it is not known how its URL is escaped"));
         }
-        let written = query.split('&').filter_map(|pair| pair.split_once('='));
         let method = if request.method.is_empty() { "GET" } else { &request.method };
         // The address ends with a slash if the code adds none.
         let slash = if path.is_empty() || path.starts_with('/') { "" } else { "/" };
@@ -187,7 +197,7 @@ impl PathExecutor<'_> {
             state: self.provider_state(&path),
             method: method.into(),
             path,
-            query: written.map(|(name, value)| (name.into(), value.into())).chain(request.query.clone()).collect(),
+            query: parameters,
             headers: request
                 .headers
                 .iter()
@@ -226,9 +236,15 @@ impl PathExecutor<'_> {
         Some((base.into(), url[base.len()..].into()))
     }
 
+    /// The function's arguments as strings, without those that are named like an address.
     fn argument_texts(&self) -> Vec<String> {
-        let count = self.resolver[self.goal.function].params.len();
-        (0..count).filter_map(|at| text_of(&self.trace.inputs.get(&Slot::argument(at))?.data)).collect()
+        let function = self.goal.function;
+        let is_address = |param: lacuna_ir::VarId| {
+            let name = self.resolver[function.to(param)].name.to_lowercase();
+            ADDRESS_WORDS.iter().any(|word| name.ends_with(word))
+        };
+        let others = self.resolver[function].params.iter().positions(|&param| !is_address(param));
+        others.filter_map(|at| text_of(&self.trace.inputs.get(&Slot::argument(at))?.data)).collect()
     }
 
     /// What must exist if a path names it by an argument: `order 7 exists` for `/orders/7/items`.

@@ -47,17 +47,26 @@ pub fn suits(names: Names, index: &Index, function: FuncKey, kind: TestKind) -> 
     let has_test = || {
         let file =
             crate::placing::own_file(program, writer, source, kind).and_then(|path| program.file_id(&path.ok()?));
-        let mark = match kind {
-            TestKind::Contract => contract::description_start(names, function),
-            _ => names.resolver[function].name.to_string(),
-        };
-        let has_mark = |code: &str| code.to_lowercase().contains(&mark.to_lowercase());
         file.is_some_and(|file| match kind {
-            TestKind::Contract => has_mark(&program.source(file).text),
-            _ => index.suite(file).tests.iter().any(|test| has_mark(&program.code(file)[test.body].name)),
+            TestKind::Contract => {
+                let start = contract::description_start(names, function);
+                ['"', '\''].iter().any(|quote| program.source(file).text.contains(&format!("{quote}{start}")))
+            }
+            _ => index
+                .suite(file)
+                .tests
+                .iter()
+                .any(|test| is_named_for(names, &program.code(file)[test.body].name, function)),
         })
     };
     fits && is_entry(names, function) && deserves_test(names.resolver.code(function.file), function.id) && !has_test()
+}
+
+/// Whether a test's name holds that of a function, and no longer name from the function's file.
+fn is_named_for(names: Names, test: &str, function: FuncKey) -> bool {
+    let (code, test) = (names.resolver.code(function.file), test.to_lowercase());
+    let held = code.function_ids().map(|id| code[id].name).filter(|name| test.contains(&name.to_lowercase()));
+    held.max_by_key(|name| name.len()) == Some(code[function.id].name)
 }
 
 impl Scenarios<'_> {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use lacuna_ir::scenario::Fixture;
 use lacuna_ir::techniques::Publication;
-use lacuna_ir::{Modifiers, PlanType, Role, SourceFile};
+use lacuna_ir::{Modifiers, PlanType, Role, SourceFile, Visibility};
 use lacuna_language::render::{RenderResult, ScenarioSpelling, block, file_stem};
 use lacuna_language::writer::Files;
 use regex::Regex;
@@ -20,11 +20,40 @@ const EMBEDDED_BROKERS: &str = "${spring.embedded.kafka.brokers}";
 /// How long a test waits for its listener. A consumer takes some seconds to join its group.
 pub const PATIENCE_MILLISECONDS: &str = "30_000";
 
-/// A string with a host and a port, which no setting replaces.
-static FIXED_ADDRESS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""[\w.-]+:\d{4,5}"#).expect("a valid pattern"));
-static SERVER_SETTING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\$\{([\w.-]*(?:bootstrap|broker|server|address)[\w.-]*)").expect("a valid pattern")
+/// The value that code gives as a broker's address.
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?:BOOTSTRAP_SERVERS_CONFIG|"bootstrap\.servers")\s*,?\s*(?:this\.)?(\w+\s*[,)])?"#)
+        .expect("a valid pattern")
 });
+/// The key of a setting, and the variable that it is injected into.
+static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"@Value\((?:value\s*=\s*)?"\$\{([\w.-]+)(?::[^"]*)?\}"\)\s*(?:private\s+|final\s+)*String\s+(\w+)"#)
+        .expect("a valid pattern")
+});
+
+/// The keys of the settings from which a configuration class takes brokers' addresses, beside Spring's own. `None` if an
+/// address may come from anywhere else, where a test cannot replace it.
+fn address_keys(configuration: &SourceFile) -> Option<Vec<&str>> {
+    let text = &*configuration.text;
+    let key_of = |address: regex::Captures| {
+        let variable = address.get(1)?.as_str().trim_end_matches([',', ')']).trim();
+        SETTING.captures_iter(text).map(|it| it.extract::<2>().1).find(|it| it[1] == variable).map(|it| it[0])
+    };
+    let keys: Vec<_> = ADDRESS.captures_iter(text).map(key_of).collect::<Option<_>>()?;
+    let has_own_consumer =
+        text.contains("new DefaultKafkaConsumerFactory") && !text.contains("buildConsumerProperties");
+    (!has_own_consumer || !keys.is_empty()).then_some(keys)
+}
+
+/// Whether a test class in the package of `source` can extend the file's class without implementing anything.
+fn is_usable_base(base: &SourceFile, source: &SourceFile) -> bool {
+    let code = &base.facts.code;
+    code.types.first().is_some_and(|class| {
+        class.modifiers.contains(Modifiers::ABSTRACT)
+            && (class.visibility == Visibility::Public || code.package == source.facts.code.package)
+            && class.functions.iter().all(|&id| code[id].body.is_some() || !code[id].is_written())
+    })
+}
 
 /// Where a module's listener tests get their broker from.
 pub enum Broker<'f> {
@@ -62,15 +91,12 @@ impl<'f> Broker<'f> {
                 )
         };
         let configurations = others.into_iter().filter(configures).collect_vec();
-        if configurations.iter().any(|file| FIXED_ADDRESS.is_match(&file.text)) {
+        if configurations.iter().any(|file| address_keys(file).is_none()) {
             return None;
         }
         let base = |starts: &str| {
-            let is_abstract = |file: &SourceFile| {
-                file.facts.code.types.first().is_some_and(|ty| ty.modifiers.contains(Modifiers::ABSTRACT))
-            };
             let fits = |file: &&&SourceFile| {
-                is_abstract(file) && mentions(file, &["@SpringBootTest"]) && mentions(file, &[starts])
+                is_usable_base(file, source) && mentions(file, &["@SpringBootTest"]) && mentions(file, &[starts])
             };
             tests.iter().find(fits).map(|&file| Broker::Inherited(file))
         };
@@ -120,10 +146,7 @@ impl Statements<'_, '_> {
                 return Ok(String::new());
             }
         };
-        let own_settings = configurations
-            .iter()
-            .flat_map(|file| SERVER_SETTING.captures_iter(&file.text))
-            .map(|it| it.extract::<1>().1[0]);
+        let own_settings = configurations.iter().filter_map(|file| address_keys(file)).flatten();
         // The application's settings may name a real broker under any of these keys.
         let servers = ["spring.kafka.bootstrap-servers", "spring.kafka.consumer.bootstrap-servers"]
             .into_iter()
