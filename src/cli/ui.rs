@@ -28,7 +28,7 @@ pub struct Arguments {
     /// The folder for the screenshots
     #[arg(long, value_name = "FOLDER", default_value = ".lacuna/ui")]
     screenshots: PathBuf,
-    /// A Chromium to start in place of Playwright's own
+    /// The path of a Chromium to start in place of Playwright's own
     #[arg(long, value_name = "FILE")]
     browser: Option<PathBuf>,
     /// How to print the result

@@ -13,7 +13,7 @@ const HEAD = `package shop\n\nimport (\n\t"testing"\n\t"time"\n)\n${check('TestT
 const COPY = `\n// The same again.${check('TestTaxAgain', 10)}`;
 const REST =
   `\n// See issue 12.${check('TestTaxOnceMore', 10)}${check('TestTaxRoundsDown', 11)}` +
-  check('TestTaxLater', 12).replace('{\n', '{\n\ttime.Sleep(200 * time.Millisecond)\n');
+  check('TestTaxLater', 12).replace('{\n', '{\n\thandlers := []func(){func() { time.Sleep(200 * time.Millisecond) }}\n\thandlers[0]()\n');
 
 function optimize(t, settings) {
   const root = temporaryFolder(t);

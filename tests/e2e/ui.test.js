@@ -93,5 +93,5 @@ test('SARIF and GitHub name the page of a finding', async (t) => {
   const [result] = JSON.parse((await print('sarif', `${shop.url}/wide`)).stdout).runs[0].results;
   assert.equal(result.ruleId, 'page-overflow');
   assert.equal(result.locations[0].physicalLocation.artifactLocation.uri, `${shop.url}/wide`);
-  assert.match((await print('github', `${shop.url}/wide`)).stdout, /^::warning title=lacuna \(page-overflow\)::\/wide: At 375 /);
+  assert.match((await print('github', `${shop.url}/wide`)).stdout, /^::warning title=lacuna \(page-overflow\)::\/wide: At 375 .* as at p\n/);
 });

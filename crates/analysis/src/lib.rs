@@ -11,3 +11,4 @@ pub mod fixes;
 pub mod navigate;
 pub mod outline;
 pub mod rules;
+pub mod sleeps;

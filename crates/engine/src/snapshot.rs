@@ -176,6 +176,11 @@ impl Snapshot {
         self.query(path, |file| lacuna_analysis::containers::idle(&self.program, file))
     }
 
+    /// The calls in a file that block their thread for some time.
+    pub fn sleeps(&self, path: &Path) -> Result<Vec<Span>> {
+        self.query(path, |file| lacuna_analysis::sleeps::all(&self.program, file))
+    }
+
     pub fn test_count(&self) -> usize {
         let tests = self.program.file_ids().flat_map(|file| &self.index.suite(file).tests);
         tests.filter(|test| !test.is_group).count()

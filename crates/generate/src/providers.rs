@@ -9,6 +9,7 @@ use itertools::Itertools;
 use lacuna_ir::techniques::Verification;
 use lacuna_ir::{
     Expectation, FileId, GenerationRequest, LeftOut, Obstacle, Reason, Role, Row, TestKind, TestPlan, TestSite,
+    Visibility,
 };
 use lacuna_language::probing::SideEffect;
 use lacuna_language::writer::Tool;
@@ -89,7 +90,7 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest, pacts
     let by_provider = pacts.iter().into_group_map_by(|pact| &pact.provider.name);
     for (provider, pacts) in by_provider.into_iter().sorted_by_key(|group| group.0) {
         let paths = pacts.iter().flat_map(|pact| pact.paths()).unique().collect_vec();
-        let served = |&file: &FileId| (paths.iter().filter(|path| index.has_route_for(file, path)).count(), file);
+        let served = |&file: &FileId| (paths.iter().filter(|path| serves(program, index, file, path)).count(), file);
         // A consumer may have routes like those of its provider, but it also has a pact of its own making.
         let is_consumer =
             |file| has_test_with(program, file, provider, &["uponReceiving", "UponReceiving", "upon_receiving"]);
@@ -123,6 +124,15 @@ pub fn plan(program: &Program, index: &Index, request: &GenerationRequest, pacts
     }
 }
 
+/// Whether a file has a route for a path, or mounts a router where only the path's last segment is left.
+fn serves(program: &Program, index: &Index, file: FileId, path: &str) -> bool {
+    let mount = path.rsplit_once('/').map(|it| it.0).filter(|mount| !mount.is_empty());
+    let names = |mount: &str| {
+        ['"', '\''].iter().any(|quote| program.source(file).text.contains(&format!("({quote}{mount}{quote},")))
+    };
+    index.has_route_for(file, path) || mount.is_some_and(names) && index.has_routes(file)
+}
+
 /// The production files of the module and the platform of `member`.
 fn sources(program: &Program, member: FileId) -> impl Iterator<Item = FileId> {
     let root = program.module_root(member);
@@ -153,14 +163,24 @@ fn reaches_outside(resolver: &Resolver, file: FileId) -> bool {
 }
 
 /// The application that serves the routes of a file: one in that file, else one in its folder, else the module's only one.
-fn application_with(resolver: &Resolver, routes: FileId, makers: &[&str]) -> Result<layered::Application, String> {
+fn application_with(resolver: &Resolver, routes: FileId, makers: &[&str]) -> Result<layered::Application, Reason> {
     let program = resolver.program;
     let distance = |file: FileId| (file != routes, program.path(file).parent() != program.path(routes).parent());
     let found = sources(program, routes).map(|file| (file, layered::applications(Names { resolver, file }, makers)));
     let nearest = found.filter(|it| !it.1.is_empty()).min_set_by_key(|it| distance(it.0));
-    match nearest.into_iter().flat_map(|it| it.1).at_most_one() {
-        Ok(only) => only.unwrap_or(Err("no application was found that a test can start".into())),
-        Err(_) => Err("its module has several applications, and it is not known which has these routes".into()),
+    let mut all = nearest.into_iter().flat_map(|it| it.1).collect_vec();
+    // A router that a private function builds is a part of the application beside it.
+    let is_private = |it: &Result<layered::Application, Reason>| {
+        it.as_ref().is_ok_and(|application| application.subject.name.visibility < Visibility::Public)
+    };
+    if !all.iter().all(is_private) {
+        all.retain(|it| !is_private(it));
+    }
+    match all.into_iter().at_most_one() {
+        Ok(only) => only.unwrap_or(Err(Obstacle::Unwritable.because("no application was found that a test can start"))),
+        Err(_) => {
+            Err(Obstacle::Unwritable.because("it is not known which of its module's applications has these routes"))
+        }
     }
 }
 
@@ -181,8 +201,7 @@ fn verification(program: &Program, routes: FileId, pacts: &[&Pact]) -> Result<Op
         return Err(Obstacle::SideEffect.because(reason));
     }
     let makers = writer.http_clients().applications;
-    let application =
-        application_with(&resolver, routes, makers).map_err(|reason| Obstacle::NoInputs.because(reason))?;
+    let application = application_with(&resolver, routes, makers)?;
     let layered::Application { file, framework, subject, term } = application;
     if placing::provider_file(program, writer, program.source(file), &provider)
         .is_ok_and(|path| program.file_id(&path).is_some())

@@ -16,6 +16,7 @@ pub enum Obstacle {
     Cycle,
     NeedsRun,
     ProviderState,
+    MissingSetUp,
 }
 
 /// An obstacle, and a clause that says what exactly is in the way.
@@ -45,6 +46,7 @@ impl Obstacle {
             Obstacle::Cycle => "cycle",
             Obstacle::NeedsRun => "needs-run",
             Obstacle::ProviderState => "provider-state",
+            Obstacle::MissingSetUp => "missing-set-up",
         }
     }
 
@@ -67,6 +69,7 @@ impl Obstacle {
             Obstacle::NothingToCheck => "Test it where its effect shows, or run with --drafts and add the check.",
             Obstacle::SideEffect => "Pass that dependency in, so that it can be mocked.",
             Obstacle::Cycle => "Remove that dependency, and generate the rules again.",
+            Obstacle::MissingSetUp => "Add that, and generate the tests again.",
             Obstacle::NeedsRun => "Run with --record.",
             Obstacle::ProviderState => "Store that data in the state's handler, unless the service starts with it.",
             Obstacle::Unwritable => "Write this test by hand.",

@@ -11,6 +11,7 @@ use lacuna_language::writer::SnapshotStore;
 use crate::java::profile::libraries::{JACKSON, SPRING_BOOT};
 use crate::tools::has_spring_boot;
 
+const ANNOTATIONS: &str = "com.fasterxml.jackson.annotation";
 pub const MASK: &str = "\"[varies]\"";
 
 /// A first run fails, and leaves what it has received beside the test.
@@ -33,13 +34,18 @@ pub fn jackson_package(profile: &Profile) -> &'static str {
     if is_recent { "tools.jackson.databind" } else { "com.fasterxml.jackson.databind" }
 }
 
-/// The links of the chain that builds a mapper whose output is the same in every run. `class` imports a class.
-pub fn mapper(package: &str, mut class: impl FnMut(&str, &str) -> String) -> Vec<String> {
+/// The links of the chain that builds a mapper whose output is the same in every run, and has the fields without a getter too.
+/// `lambda` is the text before and after the body of an argument that is a lambda of `it`. `class` imports a class.
+pub fn mapper(package: &str, lambda: [&str; 2], mut class: impl FnMut(&str, &str) -> String) -> Vec<String> {
     let mut links =
         vec![format!("{}.builder()", class(&format!("{package}.json"), "JsonMapper")), ".findAndAddModules()".into()];
+    let any = format!("{}.Visibility.ANY", class(ANNOTATIONS, "JsonAutoDetect"));
     if package.starts_with("com.") {
+        links.push(format!(".visibility({}.FIELD, {any})", class(ANNOTATIONS, "PropertyAccessor")));
         links.push(format!(".enable({}.SORT_PROPERTIES_ALPHABETICALLY)", class(package, "MapperFeature")));
         links.push(format!(".disable({}.WRITE_DATES_AS_TIMESTAMPS)", class(package, "SerializationFeature")));
+    } else {
+        links.push(format!(".changeDefaultVisibility{}it.withFieldVisibility({any}){}", lambda[0], lambda[1]));
     }
     links.push(".build()".into());
     links

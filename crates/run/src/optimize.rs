@@ -102,10 +102,11 @@ impl Optimization {
                 message,
             };
             let with_code = |code| findings.iter().filter(move |finding: &&Finding| finding.code == code);
+            let sleeps = with_code("sleep").map(|it| it.span).chain(snapshot.sleeps(path)?).collect_vec();
             for test in TestId::outermost(tests.clone()) {
                 let seconds = time(&results_of(&test));
-                let sleeps = with_code("sleep").filter(|sleep| test.extent.contains(sleep.span));
-                let sleeps = sleeps.map(|sleep| format!("It sleeps in line {}.", line(sleep.span))).join(" ");
+                let own = sleeps.iter().filter(|&&sleep| test.extent.contains(sleep)).map(|&sleep| line(sleep));
+                let sleeps = own.sorted().dedup().map(|line| format!("It sleeps in line {line}.")).join(" ");
                 self.seconds += seconds;
                 self.slowest.extend((seconds > 0.0).then(|| advice(test.name_span, &test.name, seconds, sleeps)));
             }

@@ -67,6 +67,14 @@ async function photograph(page, entry, width) {
   return existsSync(baseline) && !picture.equals(readFileSync(baseline));
 }
 
+/** Runs in the page. Gives its width, and the first element that ends at its right edge. */
+function measure(root) {
+  const edge = (element) => element.getBoundingClientRect().right + root.scrollLeft;
+  const widest = [...root.querySelectorAll('body *')].find((it) => Math.abs(edge(it) - root.scrollWidth) < 1) ?? root;
+  const names = [widest.localName + (widest.id ? `#${widest.id}` : ''), ...[...widest.classList].slice(0, 2)];
+  return { needed: root.scrollWidth, widest: names.join('.') };
+}
+
 /** Checks one page, and returns its links. */
 async function check(page, url, axe, sent) {
   const entry = { path: url.pathname + url.search, screenshots: [] };
@@ -96,14 +104,14 @@ async function check(page, url, axe, sent) {
     found('page-not-loaded', `The status is ${response.status()}.`);
     return [];
   }
-  if (!response.headers()['content-type']?.includes('html')) return [];
+  if (!response.headers()['content-type']?.startsWith('text/html')) return [];
   // A page that polls never comes to rest, and is checked as it is then.
   await page.waitForLoadState('networkidle', { timeout: 3000 }).catch(() => undefined);
 
   for (const width of WIDTHS) {
     await page.setViewportSize({ width, height: 800 });
-    const needed = await page.locator('html').evaluate((root) => root.scrollWidth);
-    if (needed > width) found('page-overflow', `At ${width} pixels, the page is ${needed} wide.`);
+    const { needed, widest } = await page.locator('html').evaluate(measure);
+    if (needed > width) found('page-overflow', `At ${width} pixels, the page is ${needed} wide, as at ${widest}`);
     if (await photograph(page, entry, width)) found('page-changed', `At ${width} pixels, it differs from the baseline.`);
   }
   if (axe) {
@@ -132,7 +140,11 @@ async function main() {
   if (!axe) report.remarks.push('Accessibility was not checked. Add `axe-core` to the project.');
   const start = new URL(options.url);
   const args = [`--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${start.hostname.replace(/[[\]]/g, '')}`];
-  const browser = await playwright.chromium.launch({ executablePath: options.browser ?? undefined, args });
+  const browser = await playwright.chromium.launch({ executablePath: options.browser ?? undefined, args }).catch((error) => {
+    throw new Error(`${error.message}\nTo use another Chromium, give its full path with --browser.`);
+  });
+  // Screenshots are no source, but a baseline is meant to be shared.
+  if (mkdirSync(options.folder, { recursive: true })) writeFileSync(join(options.folder, '.gitignore'), '/*.png\n');
   try {
     const context = await browser.newContext({ serviceWorkers: 'block', acceptDownloads: false });
     const sent = { isWatching: false, urls: [] };

@@ -22,6 +22,7 @@ fn step_of(path: &str) -> Option<Step> {
     Some(match path.split_once('.').unwrap_or((path, "")) {
         ("fetch" | "node-fetch" | "cross-fetch", "") => step(&[Url, Options], Response("FetchResponse")),
         ("axios", "" | "request") => step(&[Url, Options], sends),
+        ("axios", "axiosRef") => step(&[], Part("axios")),
         ("axios", "create") => step(&[Options], Part("axios")),
         ("axios", name @ ("get" | "delete")) => step(&[Url, Options], sends).with_method_of(name)?,
         ("axios", name) => step(&[Url, Content, Options], sends).with_method_of(name)?,

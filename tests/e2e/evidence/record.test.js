@@ -173,3 +173,13 @@ func Sum(text string) uint32 { return crc32.ChecksumIEEE([]byte(text)) }
   assert.deepEqual(purposes, [...new Set(purposes)]);
   assert.ok(files[0].tests.some(({ symbol }) => symbol === 'Sum'));
 });
+
+test('Jest: a file that throws as it is loaded gets no snapshot, and the reason has its error', (t) => {
+  const project = new Project(t, 'jest', 'shop').install();
+  const fields = 'name, age, a: 1, b: 2, c: 3, d: 4, e: 5, f: 6';
+  const guard = "if (!process.env.CARD_HOST) throw new Error('CARD_HOST is not set');";
+  project.write('src/card.ts', `${guard}\n\nexport function card(name: string, age: number) {\n  return { ${fields} };\n}\n`);
+  const { files, leftOut } = project.json(['generate', 'src/card.ts', '--kind', 'snapshot', '--record']);
+  assert.deepEqual(files, []);
+  assert.match(leftOut[0].reason, /cannot be loaded: .*CARD_HOST is not set/);
+});

@@ -134,3 +134,10 @@ test('Ctrl-C ends every process that a test has started, and removes the copy', 
   await eventually(() => assert.ok(!isAlive(pid)));
   assert.deepEqual(project.scratchCopies(), []);
 });
+
+test('Python has no compile stage, and passes without one', (t) => {
+  const project = new Project(t, 'python', 'shop');
+  mustRun(['sh', '-c', 'python3 -m venv .venv && .venv/bin/pip install --quiet pytest coverage'], project.root);
+  const { verdict, builds } = project.json(['validate', '--tier', 'light']);
+  assert.deepEqual([verdict, builds[0].stages[0].status], ['passed', 'skipped']);
+});

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lacuna_ir::{FileId, Literal, Node, NodeKey, Subject, Sym, Term};
+use lacuna_ir::{FileId, Literal, Node, NodeKey, Obstacle, Reason, Subject, Sym, Term};
 use lacuna_semantic::resolve::{Callee, Symbol, alternatives};
 
 use super::servers::{self, Server};
@@ -19,14 +19,17 @@ pub struct Application {
 }
 
 /// Each application that a file creates by a call of one of `makers`, or the reason why a test cannot get it.
-pub fn all(names: Names, makers: &[&str]) -> Vec<Result<Application, String>> {
+pub fn all(names: Names, makers: &[&str]) -> Vec<Result<Application, Reason>> {
     let Names { resolver, file } = names;
     let code = resolver.code(file);
     let calls = code.node_ids().filter(|&node| code.callee(node).is_some()).map(|node| file.at(node));
     let application = |call: NodeKey| {
         let Callee::Library(path) = resolver.callee(call) else { return None };
         let framework = alternatives(path).into_iter().find(|path| makers.contains(&path.as_str()))?;
-        let made = root_class(names, call).unwrap_or_else(|| with_real_dependencies(names, call));
+        let made = match root_class(names, call) {
+            Some(class) => class.map_err(|reason| Obstacle::Unwritable.because(reason)),
+            None => with_real_dependencies(names, call).map_err(|reason| Obstacle::NoInputs.because(reason)),
+        };
         Some(made.map(|(subject, term)| Application { file, framework, subject, term }))
     };
     calls.filter_map(application).collect()
@@ -46,10 +49,10 @@ fn root_class(names: Names, call: NodeKey) -> Option<Result<(Subject, Term), Str
             _ => None,
         }),
     }?;
-    let changes_routes =
-        |node: &Node| node.last_name().is_some_and(|it| it == "setGlobalPrefix" || it == "enableVersioning");
-    if code.nodes().iter().any(changes_routes) {
-        return Some(Err("the code that starts its application changes the routes, and a test cannot call it".into()));
+    let mut called = code.nodes().iter().filter_map(Node::last_name);
+    if let Some(setting) = called.find(|&it| it == "setGlobalPrefix" || it == "enableVersioning") {
+        let file = names.resolver.program.path(call.file).file_name()?.display();
+        return Some(Err(format!("`{setting}` in {file} changes its routes, and a test cannot call that code")));
     }
     Some(names.declared_type(class).map(|name| (servers::subject_of(name.clone()), Term::Constant(name))))
 }

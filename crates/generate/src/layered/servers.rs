@@ -39,7 +39,11 @@ pub fn of(
 ) -> Result<Server, String> {
     let own =
         router.filter(|router| router.file == route.file).ok_or_else(|| "its router is made elsewhere".to_owned());
-    own.and_then(|router| own_router(names, catalog, route, router)).or_else(|reason| {
+    let without_waiting = |server: Server| match server.subject.is_async {
+        true => Err("the function that returns its router is asynchronous".to_owned()),
+        false => Ok(server),
+    };
+    own.and_then(|router| own_router(names, catalog, route, router)).and_then(without_waiting).or_else(|reason| {
         let Callee::Library(path) = names.resolver.callee(route) else { return Err(reason) };
         new_router(names, catalog, route, &(serving(names).router_constructor)(&path).ok_or(reason)?, pattern)
     })
@@ -118,9 +122,7 @@ pub fn own_router(names: Names, catalog: &Catalog, route: NodeKey, router: NodeK
         }
         _ => false,
     };
-    let signature = Signature::of(names, router.to(maker))
-        .ok()
-        .filter(|it| returns_it && it.results.len() == 1 && !it.subject.is_async);
+    let signature = Signature::of(names, router.to(maker)).ok().filter(|it| returns_it && it.results.len() == 1);
     let signature = signature.ok_or("no function that a test can call returns its router")?;
     let call = inputs::answering(names, catalog, &signature, &called_by(names, handler(names, route)))?;
     let term = if signature.subject.returns_error { Term::Checked(Box::new(call)) } else { call };

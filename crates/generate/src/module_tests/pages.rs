@@ -17,8 +17,10 @@ pub fn add(program: &Program, member: FileId, generated: &mut Generated) -> Resu
     let Some(&(source, _)) = fixed.first() else { return Ok(()) };
     let routes = fixed.into_iter().map(|page| page.1).sorted().dedup().collect_vec();
     let writer = program.language(source).test_writer().map_err(|reason| Obstacle::Unwritable.because(reason))?;
-    let file = writer.page_test(program, program.source(source), &routes)?;
-    add_file(program, file, TestKind::Page, routes.into_iter().map(|route| (route.clone(), route)), generated);
+    match writer.page_test(program, program.source(source), &routes) {
+        Ok(file) => add_file(program, file, TestKind::Page, routes.into_iter().map(|it| (it.clone(), it)), generated),
+        Err(reason) => generated.left_out.push(left_out(program, source, TestKind::Page, reason)),
+    }
     Ok(())
 }
 

@@ -60,6 +60,9 @@ impl TestRenderer<'_> {
     }
 
     pub(super) fn provider_test(&mut self, placed: PlacedPlan, verification: &Verification) -> RenderResult {
+        if placed.plan.subject.is_async {
+            return Err("the function that returns its application is a coroutine".into());
+        }
         self.begin_test();
         let application = self.term(&placed.plan.call)?;
         let (class, path_class) = (self.imports.member("pact", "Verifier"), self.imports.member("pathlib", "Path"));

@@ -16,7 +16,7 @@ use super::environment::decoy_variables;
 use super::probes::objection;
 use crate::session::{RunSession, edited};
 use crate::verify::passing;
-use crate::verify::trial::{Kind, WrittenPlans, run_plans};
+use crate::verify::trial::{Kind, PlanOutcome, WrittenPlans, run_plans};
 
 /// Returns the plans whose tests pass with their snapshots, and the edits that add those. The session keeps them.
 pub fn approve(
@@ -30,7 +30,14 @@ pub fn approve(
         let all = plans.clone();
         let written = WrittenPlans::of(session, plans.clone())?;
         let mut edits = Vec::new();
-        for (test_file, snapshots) in take(session, &plans, &written)? {
+        let (outcomes, taken) = take(session, &plans, &written)?;
+        let mut outcomes = outcomes.into_iter();
+        plans.retain(|plan| {
+            let Some(Err(reason)) = outcomes.next() else { return true };
+            left.extend(plan.left_out(Obstacle::NotVerified.because(reason)));
+            false
+        });
+        for (test_file, snapshots) in taken {
             let added =
                 snapshots.iter().flat_map(|edit| &edit.insertions).map(|insertion| insertion.text.as_str()).join("");
             let Some(reason) = objection(session, &added) else {
@@ -56,12 +63,11 @@ pub fn approve(
     Ok(Default::default())
 }
 
-/// Runs the tests so that they write their snapshots. Returns those of each test file, and takes them out of the copy.
-fn take(
-    session: &mut RunSession,
-    plans: &[Pending],
-    written: &WrittenPlans,
-) -> Result<Vec<(PathBuf, Vec<TestFileEdit>)>> {
+/// Each test file, with the edits that add its snapshots.
+type Taken = Vec<(PathBuf, Vec<TestFileEdit>)>;
+
+/// Runs the tests so that they write their snapshots, and takes those out of the copy.
+fn take(session: &mut RunSession, plans: &[Pending], written: &WrittenPlans) -> Result<(Vec<PlanOutcome>, Taken)> {
     let store =
         |path: &PathBuf| Some((path.clone(), written.after.language(path)?.test_writer().ok()?.snapshot_store(path)?));
     let stores = written.files.keys().filter_map(store).collect_vec();
@@ -70,7 +76,8 @@ fn take(
         session.scratch_build.files_matching(&store.folder, &store.pattern)
     };
     let earlier = stores.iter().flat_map(|it| files_of(session, &it.1)).collect_vec();
-    session.with_variables(variables, |session| run_plans(session, plans, Kind::Tests, "Taking snapshots"))?;
+    let outcomes =
+        session.with_variables(variables, |session| run_plans(session, plans, Kind::Tests, "Taking snapshots"))?;
     let mut taken = Vec::new();
     for (test_file, store) in stores {
         let mut edits = Vec::new();
@@ -83,7 +90,7 @@ fn take(
         }
         taken.push((test_file, edits));
     }
-    Ok(taken)
+    Ok((outcomes, taken))
 }
 
 fn approved_path(path: &Path, store: &SnapshotStore) -> PathBuf {

@@ -138,7 +138,8 @@ impl Suite {
 
 /// The first meaningful line of a failure message, shortened.
 pub fn headline(message: &str) -> String {
-    let line = message.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("--- "));
+    let is_heading = |line: &str| line.starts_with("--- ") || line.ends_with("Test suite failed to run");
+    let line = message.lines().map(str::trim).find(|line| !line.is_empty() && !is_heading(line));
     line.unwrap_or("it did not finish").chars().take(200).collect()
 }
 

@@ -215,6 +215,11 @@ fn attempt(
             .into_iter()
             .for_each(|(plan, why)| _ = settled.entry(plan).or_insert(Err(why)));
     }
+    // A file that fails as it is loaded, and in no line of a test, would do so with any one of its tests.
+    let fails_to_load = session.build.toolchain.runs_unchecked_code() && run.tests.is_empty() && settled.is_empty();
+    if let Some(error) = run.errors.first().filter(|_| fails_to_load && written_plans.files.len() == 1) {
+        settled.extend((0..count).map(|plan| (plan, Err(format!("its file cannot be loaded: {}", headline(error))))));
+    }
     Ok((settled, trouble))
 }
 

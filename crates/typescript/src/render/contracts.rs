@@ -65,6 +65,11 @@ impl TestRenderer<'_> {
         let (style, end) = (self.terms.style, self.terms.style.semicolon);
         self.terms.open_test(&["app", "server", "url", "port", "verifier"].map(String::from));
         let application = self.terms.term(&placed.plan.call, &[])?;
+        let application = match (placed.plan.subject.is_async, verification.framework == "express") {
+            (true, true) => format!("(await {application})"),
+            (true, false) => format!("await {application}"),
+            _ => application,
+        };
         let host = style.text("127.0.0.1");
         let (start, stop) = match verification.framework.as_str() {
             NEST_FACTORY => {

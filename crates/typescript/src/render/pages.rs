@@ -24,7 +24,7 @@ pub fn test(files: &dyn Files, source: &SourceFile, routes: &[String]) -> Result
     // Outside a folder of its own, the runner of the unit tests would pick the file up too.
     let Some((settings, folder)) = settings.and_then(|file| Some((file, TEST_FOLDER.captures(&file.text)?))) else {
         return Err(
-            Obstacle::Unwritable.because("page tests need a `playwright.config` with a `testDir` and a `baseURL`")
+            Obstacle::MissingSetUp.because("page tests need a `playwright.config` with a `testDir` and a `baseURL`")
         );
     };
     let path = profile.root.join(&folder[1]).join("pages.spec").with_added_extension(extension(&settings.path));

@@ -68,7 +68,6 @@ impl Scenarios<'_> {
         site: &TestSite,
         plan_set: &mut PlanSet,
     ) -> Result<Option<TestPlan>, Reason> {
-        self.require(writer, Tool::PactConsumer)?;
         // No run can make up for what the code does not show, since there is no provider to record from.
         let planned = self.main_path(function, Some(&Aim::Contract), site, plan_set);
         let mut plan = planned.map_err(|reason| Obstacle::Unwritable.because(reason.message))?;
@@ -76,6 +75,7 @@ impl Scenarios<'_> {
             return Err(Obstacle::Unwritable
                 .because("no inputs were found with which it sends a request to an address that a test can set"));
         }
+        self.require(writer, Tool::PactConsumer)?;
         if let Expectation::Scenario(scenario) = &plan.rows[0].expects {
             plan.call = scenario.act.clone();
         }

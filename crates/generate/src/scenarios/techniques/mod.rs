@@ -79,6 +79,10 @@ impl Scenarios<'_> {
                 (Some(writer.http_clients()), false, None);
             self.catalog.mocked_modules.get_or_init(MockedModules::default);
         }
+        // No run is worth starting for a test that cannot be written.
+        if kind == TestKind::Snapshot && self.require(writer, Tool::Snapshots).is_err() {
+            (self.catalog.is_recording, self.recordings) = (false, None);
+        }
         for &id in chosen.functions.iter().filter(|&&id| suits(self.names, self.index, file.at(id), kind)) {
             let (symbol, span) = (resolver.code(file).qualified_name(id), resolver.program.spans(file)[id].name);
             let site = TestSite { path: resolver.program.path(file).into(), kind, symbol, span };

@@ -51,7 +51,7 @@ fn is_usable_base(base: &SourceFile, source: &SourceFile) -> bool {
     code.types.first().is_some_and(|class| {
         class.modifiers.contains(Modifiers::ABSTRACT)
             && (class.visibility == Visibility::Public || code.package == source.facts.code.package)
-            && class.functions.iter().all(|&id| code[id].body.is_some() || !code[id].is_written())
+            && class.functions.iter().all(|&id| !code[id].modifiers.contains(Modifiers::ABSTRACT))
     })
 }
 

@@ -248,7 +248,8 @@ impl ScenarioSpelling for Statements<'_, '_> {
     fn snapshot(&mut self, actual: &str, _: &PlanType, masks: &[Mask]) -> RenderResult {
         let source = self.source.ok_or("it has no source file")?;
         let package = approvals::jackson_package(&self.renderer.terms.files.profile(source));
-        let links = approvals::mapper(package, |package, class| self.renderer.import(package, class)).join("\n\t\t");
+        let links = approvals::mapper(package, ["(it -> ", ")"], |package, class| self.renderer.import(package, class))
+            .join("\n\t\t");
         let class = self.renderer.import(&format!("{package}.json"), "JsonMapper");
         let declaration = format!("private static final {class} MAPPER = {links};\n");
         if self.renderer.class.field("MAPPER").is_none() {

@@ -247,7 +247,8 @@ impl ScenarioSpelling for Statements<'_, '_> {
         }
         let terms = &mut self.renderer.terms;
         let package = approvals::jackson_package(&terms.files.profile(terms.source));
-        let links = approvals::mapper(package, |package, class| terms.imports.name(package, class)).join("\n\t");
+        let links =
+            approvals::mapper(package, [" { ", " }"], |package, class| terms.imports.name(package, class)).join("\n\t");
         let (node, approvals) =
             (terms.imports.name(package, "JsonNode"), terms.imports.name("org.approvaltests", "Approvals"));
         let mut statements = String::new();

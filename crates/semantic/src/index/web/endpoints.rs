@@ -42,6 +42,10 @@ impl Index {
         routes.any(|route| route.has_words() && UrlPath::anywhere().join(route).matches(&path))
     }
 
+    pub fn has_routes(&self, file: FileId) -> bool {
+        !self.links[file.index()].web.routes.is_empty()
+    }
+
     /// One endpoint for each route declaration of a file, with the first of its paths.
     pub fn endpoints(&self, program: &Program, file: FileId) -> Vec<Endpoint> {
         let routes = &self.links[file.index()].web.routes;

@@ -1,0 +1,2 @@
+def tax(cents: int) -> int:
+    return cents // 5
