@@ -5,7 +5,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { eventually } from '../tools.js';
+import { eventually, mustRun } from '../tools.js';
 import { Project, goTests, isAlive } from './project.js';
 
 const LIGHT = ['--tier', 'light'];
