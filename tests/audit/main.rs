@@ -136,7 +136,10 @@ fn a_client_and_a_module_with_layers_are_recommended_their_techniques() {
 
     project.write(
         "package.json",
-        PACKAGE.replace("\"vitest", r#""@pact-foundation/pact": "15", "dependency-cruiser": "16", "vitest"#),
+        PACKAGE.replace(
+            "\"vitest",
+            r#""@pact-foundation/pact": "15", "dependency-cruiser": "16", "@types/node": "22", "vitest"#,
+        ),
     );
     assert_eq!(recommended()[0], json!([contract, null]));
     assert_eq!(project.lacuna(&["generate", ".", "--kind", "contract,architecture"]).status, Some(0));
