@@ -22,7 +22,7 @@ use super::{add_file, left_out};
 const GROUPS: [&str; 2] = ["internal", "pkg"];
 
 /// What shows that a test is about the architecture.
-pub const MARKS: [&str; 5] = ["archunit", "konsist", "dependency-cruiser", "importlinter", "go/parser"];
+pub const MARKS: [&str; 6] = ["archunit", "konsist", "dependency-cruiser", "depcruise", "importlinter", "go/parser"];
 /// With fewer components, or fewer files in them, a module's structure is plain without a test.
 const MANY_COMPONENTS: usize = 3;
 const MANY_FILES: usize = 12;
