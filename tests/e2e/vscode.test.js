@@ -98,6 +98,9 @@ describe('VS Code', () => {
       eventually(async () => assert.deepEqual(await rows.locator('.label-name').allInnerTexts(), expected));
     await window.awaitStatus(/4 gaps, 3 weak tests/);
     await window.status.click();
+    // The rows move while the files above them unfold.
+    const untested = [rates.source, ...GAPS, delivery.source, symbols.sealed, 'old.go', 'Old'];
+    await awaitRows([...untested, 'lost_test.go', 'testLost', ...WEAK_TESTS]);
     await rows.filter({ hasText: 'old.go' }).click({ button: 'right' });
     const exclude = window.page.getByRole('menuitem', { name: 'Exclude This Folder' });
     await exclude.hover();
@@ -155,7 +158,7 @@ describe('VS Code', () => {
     await draft();
     await window.type('11');
     await window.page.keyboard.press('Tab');
-    await selected.waitFor();
+    await selected.filter({ hasText: 'Ln 7' }).waitFor();
     await window.type('22');
     await window.save();
     await eventually(() => assert.match(workspace.read('src/fee.test.ts'), /kg.*\b11\b.*lb.*\b22\b/s));
