@@ -49,7 +49,7 @@ pub fn with_shared_server(scenario: &Scenario) -> Option<Scenario> {
 impl Statements<'_, '_> {
     /// The application to which the scenario sends `request`.
     pub fn application(&mut self, fixture: &Fixture, request: &HttpRequest) -> Result<Application, String> {
-        let end = self.renderer.terms.style.semicolon;
+        let end = self.renderer.terms.style.formatting.semicolon;
         let annotation = match self.renderer.terms.style.has_types {
             true => format!(": {}", self.application_type(request)?),
             false => String::new(),

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lacuna_ir::{Obstacle, Reason, SourceFile};
-use lacuna_language::architecture::Architecture;
+use lacuna_language::architecture::{Architecture, Rule};
 use lacuna_language::writer::{Files, NewTestFile};
 
 use super::placement;
@@ -26,33 +26,29 @@ pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture)
     let path = beside.file_name().filter(|_| is_in_component).map_or(beside.clone(), |name| base.join(name));
     let folder = |component: &String| style.text(&format!("{}/", architecture.qualified(component, "/")));
     let start = if architecture.base.is_empty() { ".".into() } else { architecture.base.join("/") };
-    let rows = architecture.rules.iter().map(|rule| {
-        let forbidden = rule.forbidden.iter().map(|component| format!("\t\t\t{},\n", folder(component))).join("");
-        format!("\t{{\n\t\tfolder: {},\n\t\tforbidden: [\n{forbidden}\t\t],\n\t}},\n", folder(&rule.component))
-    });
-    let has_tsconfig = files.layout().manifests.contains_key(&profile.root.join("tsconfig.json"));
-    let arguments = format!(
-        "--no-config --ts-pre-compilation-deps --output-type json{}",
-        if has_tsconfig { " --ts-config" } else { "" }
-    );
-    let import = match (style.has_globals, runner.name == VITEST.name) {
-        (true, _) => "",
-        (false, true) => "import { beforeAll, expect, it } from 'vitest';\n",
-        (false, false) => "import { beforeAll, expect, it } from '@jest/globals';\n",
-    };
     if style.uses_require || style.has_types && style.node_assert.is_none() {
         return Err(
             Obstacle::MissingLibrary.because("architecture tests need ES imports, and in TypeScript `@types/node`")
         );
     }
-    let quote = &style.text("")[..1];
-    let template = include_str!("architecture.ts.txt").replace("{{import}}", import).replace('\'', quote);
-    let typed = |with: &'static str| if style.has_types { with } else { "" };
-    let text = template
-        .replace(";\n", &format!("{}\n", style.semicolon))
-        .replace("{{type}}", typed(": { source: string; dependencies: { resolved: string }[] }[]"))
-        .replace("{{command}}", &style.text(&format!("npx --no -- depcruise {arguments} --do-not-follow node_modules")))
-        .replace("{{start}}", &style.text(&start))
-        .replace("{{rows}}\n", &rows.collect::<String>());
-    Ok(NewTestFile { path, text: style.header.clone() + &text, format: style.format })
+    let rule = |rule: &Rule| {
+        let forbidden = rule.forbidden.iter().map(folder).join(", ");
+        format!("{{ folder: {}, forbidden: [{forbidden}] }}", folder(&rule.component))
+    };
+    let has_tsconfig = files.layout().manifests.contains_key(&profile.root.join("tsconfig.json"));
+    let options = ["--no-config", "--ts-pre-compilation-deps"].into_iter().chain(has_tsconfig.then_some("--ts-config"));
+    let words = options.chain(["--output-type json", "--do-not-follow node_modules"]).map(|word| style.text(word));
+    let program = style.text("npx --no -- depcruise");
+    let command = format!("{program}, {}, JSON.stringify({})", words.format(", "), style.text(&start));
+    let globals = style.text(if runner.name == VITEST.name { "vitest" } else { "@jest/globals" });
+    let import = format!("import {{ beforeAll, expect, it }} from {globals}{}\n", style.formatting.semicolon);
+    let ty = ": { source: string; dependencies: { resolved: string }[] }[]";
+    let values = [
+        ("import", if style.has_globals { "" } else { &import }),
+        ("rules", &architecture.rules.iter().map(rule).join(", ")),
+        ("command", &command),
+        ("type", if style.has_types { ty } else { "" }),
+    ];
+    let text = style.header.clone() + &style.formatting.fill(include_str!("architecture.ts.txt"), &values);
+    Ok(NewTestFile { path, text, format: style.formatting.format })
 }

@@ -70,7 +70,7 @@ impl TestRenderer<'_> {
             Assertions::ChaiExpect => self.chai_expect(expected_outcome, &actual),
             Assertions::ChaiAssert => self.chai_assert(expected_outcome, &actual, is_draft),
         };
-        Ok(format!("{statement}{}\n", style.semicolon))
+        Ok(format!("{statement}{}\n", style.formatting.semicolon))
     }
 
     pub fn throws_with_message(&mut self, subject: &Subject, message: &str) -> ExpectedOutcome {

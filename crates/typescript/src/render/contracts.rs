@@ -23,7 +23,7 @@ impl TestRenderer<'_> {
     /// The statements that run the test's `body` against a mock server, which expects the interaction.
     pub(super) fn with_mock_server(&mut self, interaction: &Interaction, body: &str) -> RenderResult {
         let Interaction { consumer, provider, description, state, method, path, query, headers, .. } = interaction;
-        let (style, end) = (self.terms.style, self.terms.style.semicolon);
+        let (style, end) = (self.terms.style, self.terms.style.formatting.semicolon);
         let mut request = vec![("method", style.text(method)), ("path", style.text(path))];
         request.extend(
             [("query", query), ("headers", headers)]
@@ -62,7 +62,7 @@ impl TestRenderer<'_> {
         placed: PlacedPlan,
         verification: &Verification,
     ) -> Result<Rendered, String> {
-        let (style, end) = (self.terms.style, self.terms.style.semicolon);
+        let (style, end) = (self.terms.style, self.terms.style.formatting.semicolon);
         self.terms.open_test(&["app", "server", "url", "port", "verifier"].map(String::from));
         let application = self.terms.term(&placed.plan.call, &[])?;
         let application = match (placed.plan.subject.is_async, verification.framework == "express") {

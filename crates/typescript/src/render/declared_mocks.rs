@@ -152,7 +152,7 @@ pub fn add_entries(file: &mut TestFile, source: &SourceFile, literal: NodeId, en
         return file.insert(end, &entries.iter().map(|entry| format!(",\n{margin}{entry}")).join(""));
     }
     let inline = format!("{separator} {}{}", entries.join(", "), if items.is_empty() { " " } else { "" });
-    if before.len() + inline.len() + after.len() <= style.wrapping.width {
+    if before.len() + inline.len() + after.len() <= style.formatting.wrapping.width {
         return file.insert(end, &inline);
     }
     // Text can only be inserted, so a space that is there already becomes the last one of a new line's indentation.
@@ -161,11 +161,15 @@ pub fn add_entries(file: &mut TestFile, source: &SourceFile, literal: NodeId, en
         let kept = usize::from(reuses_space);
         file.insert(at - kept as u32, &format!("{head}\n{}", &indentation[..indentation.len() - kept]));
     };
-    let inner = format!("{margin}{}", style.format.indent);
+    let inner = format!("{margin}{}", style.formatting.format.indent);
     items.iter().for_each(|&item| break_before(spans[item].start, "", &inner));
     let added = entries.iter().map(|entry| format!("\n{inner}{entry}")).join(",");
     let separator = if after.starts_with(',') { "" } else { separator };
-    break_before(spans[literal].end - 1, &format!("{separator}{added}{}", style.trailing_in_literals), margin);
+    break_before(
+        spans[literal].end - 1,
+        &format!("{separator}{added}{}", style.formatting.trailing_in_literals),
+        margin,
+    );
 }
 
 /// Whether a type leaves a mock's answers unchecked, as `{ save: jest.Mock }` and `Record<string, jest.Mock>` do.

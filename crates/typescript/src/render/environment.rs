@@ -44,7 +44,7 @@ impl TestRenderer<'_> {
     /// The declaration of that constant and the hook that restores it, if the new tests need them.
     pub fn environment_code(&mut self) -> Option<String> {
         let original = self.environment.clone()?;
-        let end = self.terms.style.semicolon;
+        let end = self.terms.style.formatting.semicolon;
         let head = format!("{}({}", self.runner_function(&["afterEach"]).ok()?, self.callback(false, ""));
         let hook = block(&head, &format!("process.env = {original}{end}"), &format!("){end}"));
         Some(format!("const {original} = process.env{end}\n\n{hook}"))

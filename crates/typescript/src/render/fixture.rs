@@ -244,7 +244,7 @@ impl TestRenderer<'_> {
 
     /// The hook that resets all mocks before each test, and then runs `steps`.
     pub fn resetting_hook(&mut self, steps: &str) -> RenderResult {
-        let end = self.terms.style.semicolon;
+        let end = self.terms.style.formatting.semicolon;
         let body = format!("{}.resetAllMocks(){end}\n{steps}", self.mock_library()?);
         let waits = steps.contains("await ");
         let head = format!("{}({}", self.runner_function(&["beforeEach"])?, self.callback(waits, ""));
@@ -252,7 +252,7 @@ impl TestRenderer<'_> {
     }
 
     fn set_up_code(&mut self, set_up: &SharedSetUp) -> RenderResult {
-        let end = self.terms.style.semicolon;
+        let end = self.terms.style.formatting.semicolon;
         let mut code: String = set_up.constants.iter().unique().map(String::as_str).collect();
         for mock in set_up.mocks.iter().filter(|mock| !mock.path.contains('.')) {
             code += &format!("const {} = {}{end}\n", mock.path, self.shared_mock(mock, &set_up.mocks)?);

@@ -232,7 +232,7 @@ impl<'a> Imports<'a> {
 
     fn statement(&self, from: &str, type_only: bool, default: Option<&str>, items: &[String]) -> String {
         let source = self.style.text(from);
-        let end = self.style.semicolon;
+        let end = self.style.formatting.semicolon;
         let with = |list: String| {
             let clause = default.into_iter().chain((!items.is_empty()).then_some(list.as_str())).join(", ");
             match self.style.uses_require {
@@ -242,10 +242,10 @@ impl<'a> Imports<'a> {
         };
         let line = with(format!("{{ {} }}", items.join(", ")));
         // Prettier never breaks the import of a single name.
-        if line.len() <= self.style.wrapping.width || (items.len() == 1 && default.is_none()) {
+        if line.len() <= self.style.formatting.wrapping.width || (items.len() == 1 && default.is_none()) {
             line
         } else {
-            with(format!("{{\n\t{}{}\n}}", items.join(",\n\t"), self.style.trailing_in_literals))
+            with(format!("{{\n\t{}{}\n}}", items.join(",\n\t"), self.style.formatting.trailing_in_literals))
         }
     }
 
@@ -289,8 +289,10 @@ impl<'a> Imports<'a> {
                 let mut lines = groups.map(|group| group.iter().map(|statement| &statement.1).join("\n")).join("\n\n");
                 if self.style.needs_reflection {
                     let gap = if self.style.parts_imports { "\n\n" } else { "\n" };
-                    lines
-                        .insert_str(0, &format!("import {}{}{gap}", self.style.text(REFLECTION), self.style.semicolon));
+                    lines.insert_str(
+                        0,
+                        &format!("import {}{}{gap}", self.style.text(REFLECTION), self.style.formatting.semicolon),
+                    );
                 }
                 match self.landmarks.first_statement {
                     // `'use strict'` counts only at the very top.

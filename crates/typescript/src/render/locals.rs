@@ -24,7 +24,7 @@ impl TermRenderer<'_> {
             return Ok(variable);
         }
         let value = self.term(value, columns)?;
-        let end = self.style.semicolon;
+        let end = self.style.formatting.semicolon;
         let variable = self.set_up.names.fresh(&[if self.imports.is_taken(name) { "" } else { name }, "subject"]);
         self.set_up.add(&format!("const {variable} = {value}{end}"));
         if steps.is_empty() {
@@ -46,7 +46,7 @@ impl TermRenderer<'_> {
     pub(super) fn declare(&mut self, names: &[&str], annotation: &str, value: &str) -> String {
         let is_usable = |name: &&str| is_identifier(name) && !self.imports.is_taken(name);
         let variable = self.set_up.names.fresh(&names.iter().copied().filter(is_usable).collect_vec());
-        self.set_up.add(&format!("const {variable}{annotation} = {value}{}", self.style.semicolon));
+        self.set_up.add(&format!("const {variable}{annotation} = {value}{}", self.style.formatting.semicolon));
         variable
     }
 

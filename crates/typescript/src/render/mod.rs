@@ -1,6 +1,6 @@
-//! Writes planned tests for Vitest, Jest, Mocha and node:test. `placement` picks the file, `style` learns the project's
-//! conventions, `suites` renders each table of rows, `scenario_tests` renders each scenario, `assertions` and `terms`
-//! render checks and values, and `printer` breaks long lines.
+//! Writes planned tests for Vitest, Jest, Mocha and node:test. `placement` picks the file, `style` and `formatting` learn
+//! the project's conventions, `suites` renders each table of rows, `scenario_tests` renders each scenario, `assertions`
+//! and `terms` render checks and values, and `printer` breaks long lines.
 
 mod applications;
 mod architecture;
@@ -11,6 +11,7 @@ mod declared_mocks;
 mod environment;
 mod exchanges;
 mod fixture;
+mod formatting;
 mod imports;
 mod literals;
 mod loading;
@@ -72,7 +73,7 @@ impl TestWriter for Writer {
         let source = work.source();
         let existing = files.source(path).map(|file| &**file);
         let style = Style::of(files, source, path)?;
-        let file = TestFile::open(path, existing, &style.header, style.format.clone(), &COMMENTS);
+        let file = TestFile::open(path, existing, &style.header, style.formatting.format.clone(), &COMMENTS);
         let layout = if matches!(extension(path), "ts" | "mts" | "cts") { &PLAIN_LAYOUT } else { &JSX_LAYOUT };
         let landmarks = Landmarks::find(layout, mask, &file.text)?;
         let imports = Imports::new(files.project(source), path, existing, &landmarks, &style).with_aliases_of(source);

@@ -99,7 +99,8 @@ impl TestRenderer<'_> {
 
     fn mocked_module(&mut self, exports: &[&ModuleMock]) -> RenderResult {
         let style = self.terms.style;
-        let (library, end, specifier) = (self.mock_library()?, style.semicolon, style.text(&exports[0].specifier));
+        let (library, end, specifier) =
+            (self.mock_library()?, style.formatting.semicolon, style.text(&exports[0].specifier));
         let (mut before, mut after, mut entries, mut whole) = (String::new(), String::new(), Vec::new(), None);
         let module = format!("{library}.requireMock({specifier})");
         let mut bindings = Vec::new();

@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use lacuna_ir::{Obstacle, Reason, SourceFile};
-use lacuna_language::render::{Format, quoted};
 use lacuna_language::writer::{Files, NewTestFile};
 use regex::Regex;
 
 use super::extension;
+use super::formatting::Formatting;
+use super::runner::packages;
 use crate::profile::libraries::AXE;
 
 static TEST_FOLDER: LazyLock<Regex> =
@@ -28,12 +29,9 @@ pub fn test(files: &dyn Files, source: &SourceFile, routes: &[String]) -> Result
         );
     };
     let path = profile.root.join(&folder[1]).join("pages.spec").with_added_extension(extension(&settings.path));
-    let quote = if settings.text.matches('"').count() > settings.text.matches('\'').count() { '"' } else { '\'' };
-    let route = |route: &String| format!("\t{},\n", quoted(route, quote, |letter| format!("\\u{:04x}", letter as u32)));
-    let text = include_str!("pages.ts.txt")
-        .replace('\'', &quote.to_string())
-        .replace(";\n", if settings.text.contains(';') { ";\n" } else { "\n" })
-        .replace("{{strings}}", if extension(&path).ends_with("ts") { ": string[]" } else { "" })
-        .replace("{{routes}}\n", &routes.iter().map(route).join(""));
-    Ok(NewTestFile { format: Format::of(files, &path, &[settings], "  "), path, text })
+    let formatting = Formatting::of(files, &path, &packages(files, &source.path), &[settings]);
+    let routes = routes.iter().map(|route| formatting.text(route)).join(", ");
+    let strings = if extension(&path).ends_with("ts") { ": string[]" } else { "" };
+    let text = formatting.fill(include_str!("pages.ts.txt"), &[("routes", &routes), ("strings", strings)]);
+    Ok(NewTestFile { format: formatting.format, path, text })
 }

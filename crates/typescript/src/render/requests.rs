@@ -40,7 +40,7 @@ impl TermRenderer<'_> {
         };
         let sent = format!("await {}", self.supertest_request(request, &server)?);
         let response = self.declare(&["response"], "", &sent);
-        nest.inspect(|app| self.set_up.add(&format!("await {app}.close(){}", style.semicolon)));
+        nest.inspect(|app| self.set_up.add(&format!("await {app}.close(){}", style.formatting.semicolon)));
         Ok(response + ".status")
     }
 
@@ -116,7 +116,7 @@ impl TermRenderer<'_> {
         let mut parts = vec![("controllers", format!("[{}]", self.named(name, false)?))];
         parts.extend((!providers.is_empty()).then(|| ("providers", format!("[{}]", providers.iter().join(", ")))));
         let test = self.imports.of_library("@nestjs/testing", "Test");
-        let end = self.style.semicolon;
+        let end = self.style.formatting.semicolon;
         let builder = self.declare(&["builder"], "", &format!("{test}.createTestingModule({})", self.object(parts)));
         let module = self.declare(&["moduleRef"], "", &format!("await {builder}.useMocker(() => ({{}})).compile()"));
         let adapter = self.nest_adapter();

@@ -71,7 +71,7 @@ impl TestRenderer<'_> {
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
         let head =
             format!("{it}({}, {}", style.text(&title), self.callback(subject.is_async || interaction.is_some(), ""));
-        let code = block(&head, &body, &format!("){}", style.semicolon));
+        let code = block(&head, &body, &format!("){}", style.formatting.semicolon));
         let insertion_point = place.unwrap_or_else(|| self.place_of(placed.source, &names, &code));
         Ok(Rendered { code, insertion_point, test_names: vec![name] })
     }

@@ -49,7 +49,7 @@ impl Statements<'_, '_> {
 
     /// A statement, after any that its terms need first.
     pub fn statement(&mut self, code: &str) -> String {
-        format!("{}{code}{}\n", self.renderer.terms.set_up.take(), self.renderer.terms.style.semicolon)
+        format!("{}{code}{}\n", self.renderer.terms.set_up.take(), self.renderer.terms.style.formatting.semicolon)
     }
 
     pub fn fresh(&mut self, choices: &[&str]) -> String {

@@ -93,7 +93,11 @@ impl TestRenderer<'_> {
 
     /// The declaration of that type, if the new tests need it.
     pub fn async_type_code(&self) -> Option<String> {
-        Some(format!("type {} = {ASYNC_SIGNATURE}{}\n", self.async_type.as_ref()?, self.terms.style.semicolon))
+        Some(format!(
+            "type {} = {ASYNC_SIGNATURE}{}\n",
+            self.async_type.as_ref()?,
+            self.terms.style.formatting.semicolon
+        ))
     }
 
     /// Creates a mock from the code for its members. One of them may be the mock function that the mock itself is.
@@ -191,7 +195,7 @@ impl Statements<'_, '_> {
             if let Some((_, args)) = &first.callback {
                 let function = self.stubbable(first.mock, self.method(first), &own)?;
                 let args = comma_separated(args, |arg| self.term(arg))?;
-                let arrow = self.renderer.terms.style.arrow_from("work");
+                let arrow = self.renderer.terms.style.formatting.arrow_from("work");
                 code += &self.statement(&format!("{function}.mockImplementation({arrow} work({args}))"));
                 continue;
             }
@@ -213,7 +217,11 @@ impl Statements<'_, '_> {
                 chain += &self.answer(call, answer, if is_constant { "" } else { "Once" })?;
             }
             // Without semicolons, a line that starts with a bracket would continue the line before it.
-            let guard = if chain.starts_with('(') && self.renderer.terms.style.semicolon.is_empty() { ";" } else { "" };
+            let guard = if chain.starts_with('(') && self.renderer.terms.style.formatting.semicolon.is_empty() {
+                ";"
+            } else {
+                ""
+            };
             code += &self.statement(&format!("{guard}{chain}"));
         }
         Ok(code)
@@ -238,7 +246,7 @@ impl Statements<'_, '_> {
         }
         let table = self.term(&Term::Record { ty: PlanType::Unnamed, fields })?;
         let name = self.fresh(&["settings", "values"]);
-        let arrow = self.renderer.terms.style.arrow_from("key");
+        let arrow = self.renderer.terms.style.formatting.arrow_from("key");
         let (ty, lookup) = match (self.renderer.terms.style.has_types, self.renderer.has_strict_mock_types()) {
             (false, _) => ("", format!("{arrow} {name}[key]")),
             (true, false) => (": Record<string, unknown>", format!("(key: string) => {name}[key]")),
@@ -275,14 +283,14 @@ impl Statements<'_, '_> {
                     false => "value".into(),
                 };
                 let arrow = match position {
-                    0 => self.renderer.terms.style.arrow_from("value"),
+                    0 => self.renderer.terms.style.formatting.arrow_from("value"),
                     _ => format!("({skipped}value) =>"),
                 };
                 format!(".mockImplementation{once}({arrow} {value})")
             }
             Answer::Throws(error) if call.is_async => format!(".mockRejectedValue{once}({})", self.term(error)?),
             Answer::Throws(error) => {
-                let end = self.renderer.terms.style.semicolon;
+                let end = self.renderer.terms.style.formatting.semicolon;
                 format!(".mockImplementation{once}(() => {{\n\tthrow {}{end}\n}})", self.term(error)?)
             }
         })

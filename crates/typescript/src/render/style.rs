@@ -6,14 +6,13 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use lacuna_ir::{Habit, ImportKind, Node, SourceFile};
 use lacuna_language::profile::{loaded, manifests_above};
-use lacuna_language::render::{
-    Format, Wrapping, file_stem, licence_header, most_frequent, nearest_tests, quoted, unicode_escape, with_should,
-};
+use lacuna_language::render::{file_stem, licence_header, nearest_tests, with_should};
 use lacuna_language::writer::Files;
 use regex::Regex;
 
 use super::compiler_settings::compiler_settings;
 use super::extension;
+use super::formatting::Formatting;
 use super::nesting::{self, titles};
 use super::runner::{Runner, depends_on, packages};
 use crate::COMMENTS;
@@ -21,26 +20,6 @@ use crate::profile::libraries::{CHAI, FAST_CHECK, NODE_ASSERT, SUPERTEST};
 
 /// The package that gives decorators the types of their fields.
 pub const REFLECTION: &str = "reflect-metadata";
-const DEFAULT_WIDTH: usize = 100;
-const PRETTIER_WIDTH: usize = 80;
-
-static WIDTH_SETTING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"\b(?:printWidth|lineWidth)["']?\s*[:=]\s*(\d+)"#).expect("a valid pattern"));
-
-static COMMA_SETTING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"\btrailingCommas?["']?\s*[:=]\s*["']?(all|es5|none)"#).expect("a valid pattern"));
-
-static SEMICOLON_SETTING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"\bsemi["']?\s*[:=]\s*(true|false)"#).expect("a valid pattern"));
-
-/// Prettier's `singleQuote`, or Biome's `quoteStyle`.
-static QUOTE_SETTING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\b(?:singleQuote|quoteStyle)["']?\s*[:=]\s*["']?(true|false|single|double)"#)
-        .expect("a valid pattern")
-});
-
-static ARROW_SETTING: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"\barrowParens["']?\s*[:=]\s*["']?(avoid|always)"#).expect("a valid pattern"));
 
 /// The settings with which TypeScript gives a CommonJS module a default export.
 static INTEROP: LazyLock<Regex> = LazyLock::new(|| {
@@ -83,18 +62,9 @@ pub struct Style {
     pub needs_reflection: bool,
     /// Whether the compiler rejects a field that is only `null`, `undefined` or `[]` unless it is given a type.
     pub needs_typed_nulls: bool,
-    /// Whether the first of two casts stands in brackets, as Prettier wrote it in version 1.
-    pub brackets_casts: bool,
-    /// Whether the only parameter of an arrow function stands in brackets.
-    brackets_parameter: bool,
     pub ending: Ending,
-    pub semicolon: &'static str,
-    quote: char,
     pub header: String,
-    pub format: Format,
-    pub wrapping: Wrapping,
-    /// What follows the last item of an object or an array that spans lines: a comma, or nothing.
-    pub trailing_in_literals: &'static str,
+    pub formatting: Formatting,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,11 +95,6 @@ pub enum Ending {
 }
 
 impl Style {
-    /// The start of an arrow function that takes one parameter without a type.
-    pub fn arrow_from(&self, parameter: &str) -> String {
-        if self.brackets_parameter { format!("({parameter}) =>") } else { format!("{parameter} =>") }
-    }
-
     /// Detects the style for the test file at `path`, which need not exist.
     pub fn of(files: &dyn Files, source: &SourceFile, path: &Path) -> Result<Self, String> {
         let mut tests = nearest_tests(files, source, path);
@@ -171,30 +136,6 @@ impl Style {
         let takes_default = is_module || !has_types || tsconfig.is_none() || manifests.iter().any(is_interop);
         let titles = model.map(titles).unwrap_or_default();
         let mostly = |holds: fn(&str) -> bool| titles.iter().filter(|title| holds(title)).count() * 2 > titles.len();
-        let format = Format::of(files, path, &samples().collect_vec(), "  ");
-        let set_width = manifests.iter().find_map(|(_, text)| WIDTH_SETTING.captures(text)?[1].parse().ok());
-        // A shared ESLint configuration may bring Prettier, which then shows only in a script.
-        let runs_prettier = packages.iter().any(|package| package["scripts"].to_string().contains("prettier "));
-        let usual_width =
-            if has("prettier") || runs_prettier || has("@biomejs/biome") { PRETTIER_WIDTH } else { DEFAULT_WIDTH };
-        let set_commas = manifests.iter().find_map(|(_, text)| Some(COMMA_SETTING.captures(text)?.get(1)?.as_str()));
-        // Prettier's default was `es5` until version 3.
-        let version = packages.iter().find_map(|package| package["devDependencies"]["prettier"].as_str());
-        let major = version.and_then(|version| version.chars().find(char::is_ascii_digit));
-        let set_commas =
-            set_commas.or(major.and_then(|major| (major > '1').then_some(if major == '2' { "es5" } else { "all" })));
-        let set_commas = set_commas.or((runs_prettier && major.is_none()).then_some("all"));
-        let setting =
-            |pattern: &Regex| manifests.iter().find_map(|(_, text)| Some(pattern.captures(text)?.get(1)?.as_str()));
-        let set_quote =
-            setting(&QUOTE_SETTING).map(|quote| if matches!(quote, "true" | "single") { '\'' } else { '"' });
-        let ends_statements = setting(&SEMICOLON_SETTING).map(|semi| semi == "true");
-        let ends_statements = ends_statements.or_else(|| samples().find_map(|file| has_semicolons(&file.text)));
-        let trailing = |settings: &[&str], closers: &[&str]| {
-            let is_set = set_commas.map(|setting| settings.contains(&setting));
-            let is_usual = is_set.or_else(|| samples().find_map(|file| has_trailing_commas(&file.text, closers)));
-            if is_usual == Some(false) { "" } else { "," }
-        };
         Ok(Style {
             runner,
             assertions: assertions(runner, model, profile.has(CHAI.name)),
@@ -232,18 +173,9 @@ impl Style {
                 && enables("noimplicitany")
                 && !enables("strict")
                 && !enables("strictnullchecks"),
-            brackets_casts: major == Some('1'),
-            brackets_parameter: setting(&ARROW_SETTING).map_or(major != Some('1'), |arrows| arrows == "always"),
             ending: samples().find_map(ending_of).unwrap_or(usual_ending),
-            semicolon: if ends_statements.unwrap_or(true) { ";" } else { "" },
-            quote: set_quote.or_else(|| samples().find_map(quote_of)).unwrap_or('\''),
             header: licence_header(&model.unwrap_or(source).text, &COMMENTS),
-            wrapping: Wrapping {
-                width: set_width.or(format.width).unwrap_or(usual_width),
-                trailing: Some(trailing(&["all"], &[")"])),
-            },
-            trailing_in_literals: trailing(&["all", "es5"], &["}", "]"]),
-            format,
+            formatting: Formatting::of(files, path, &packages, &samples().collect_vec()),
         })
     }
 
@@ -276,18 +208,15 @@ impl Style {
             ("writes", format!("{}{assertions}", self.runner.library().name)),
             ("test names", format!("{}({})", self.test_function, self.text(&self.title("rejects qty 0")))),
             ("nesting", nesting.into()),
-            ("quotes", if self.quote == '"' { "double" } else { "single" }.into()),
-            ("semicolons", if self.semicolon.is_empty() { "no" } else { "yes" }.into()),
+            ("quotes", if self.formatting.quote == '"' { "double" } else { "single" }.into()),
+            ("semicolons", if self.formatting.semicolon.is_empty() { "no" } else { "yes" }.into()),
             ("import endings", ending.into()),
         ];
-        own.into_iter().chain(self.format.habits()).collect()
+        own.into_iter().chain(self.formatting.format.habits()).collect()
     }
 
-    /// Renders a string literal. Like formatters, this switches to the other quote where that saves an escape.
     pub fn text(&self, text: &str) -> String {
-        let other = if self.quote == '"' { '\'' } else { '"' };
-        let quote = if text.matches(self.quote).count() > text.matches(other).count() { other } else { self.quote };
-        quoted(text, quote, unicode_escape)
+        self.formatting.text(text)
     }
 }
 
@@ -327,17 +256,6 @@ fn assertions(runner: Runner, model: Option<&SourceFile>, has_chai: bool) -> Ass
     }
 }
 
-/// Whether most lists that end on a line of their own with one of `closers` have a comma after their last item, or
-/// `None` if the text has no such list.
-fn has_trailing_commas(text: &str, closers: &[&str]) -> Option<bool> {
-    let pairs = text.lines().map(str::trim).tuple_windows();
-    let last_lines = pairs.filter(|(_, next)| closers.iter().any(|closer| next.starts_with(closer))).map(|pair| pair.0);
-    // A closing brace also ends a block, so only a line with a key counts there.
-    let is_item =
-        |line: &&str| closers.contains(&")") || (line.contains(": ") && !line.ends_with([';', '{', '}', ')']));
-    most_frequent(last_lines.filter(is_item).map(|line| line.ends_with(',')))
-}
-
 /// Whether a file's code uses the plain name `function` anywhere, whether or not it calls it.
 pub fn calls(file: &SourceFile, function: &str) -> bool {
     file.facts.code.nodes().iter().any(|node| matches!(node, Node::Name { name, .. } if name == function))
@@ -358,22 +276,4 @@ fn ending_of(file: &SourceFile) -> Option<Ending> {
         "json" | "css" | "scss" | "svg" | "vue" => None,
         _ => Some(Ending::None),
     })
-}
-
-fn has_semicolons(text: &str) -> Option<bool> {
-    let lines = || text.lines().map(str::trim).filter(|line| !line.starts_with(['/', '*', '@']));
-    let is_statement = |line: &&str| {
-        ["import ", "return ", "throw ", "const ", "expect(", "})"].iter().any(|start| line.starts_with(start))
-    };
-    let ended = lines().filter(is_statement).filter(|line| !line.ends_with(['{', '(', '[', ',', '=', '>']));
-    let (with, without): (Vec<_>, Vec<_>) = ended.partition(|line| line.ends_with(';'));
-    (with.len() != without.len()).then_some(with.len() > without.len())
-}
-
-fn quote_of(file: &SourceFile) -> Option<char> {
-    let starts = file.facts.spans.nodes.iter().filter_map(|&span| file.slice(span).chars().next());
-    let (single, double): (Vec<_>, Vec<_>) =
-        starts.filter(|first| "'\"".contains(*first)).partition(|&quote| quote == '\'');
-    let of_import = || file.text.split_once(" from ")?.1.chars().next().filter(|first| "'\"".contains(*first));
-    if single.len() == double.len() { of_import() } else { Some(if single.len() > double.len() { '\'' } else { '"' }) }
 }

@@ -16,7 +16,6 @@ use super::literals::SharedLiteral;
 use super::locals::RESERVED;
 use super::module_mocks::ModuleMock;
 use super::nesting::{self, MatchingSuite};
-use super::printer::Printer;
 use super::terms::TermRenderer;
 use crate::COMMENTS;
 
@@ -74,10 +73,14 @@ impl Renderer for TestRenderer<'_> {
         let style = self.terms.style;
         let name = self.titles.fresh_title(&outline.title());
         let it = self.runner_function(&[style.test_function, "it", "test"])?;
-        let body =
-            format!("{}{}{}", outline.comments(&COMMENTS), self.failure(&outline.placeholder()), style.semicolon);
+        let body = format!(
+            "{}{}{}",
+            outline.comments(&COMMENTS),
+            self.failure(&outline.placeholder()),
+            style.formatting.semicolon
+        );
         let head = format!("{it}({}, {}", style.text(&name), self.callback(false, ""));
-        let code = block(&head, &body, &format!("){}", style.semicolon));
+        let code = block(&head, &body, &format!("){}", style.formatting.semicolon));
         let group = outline.group_title();
         let end = self.file.and_then(|file| nesting::end_of_suite(file, &group));
         let describe = (style.has_suites && end.is_none()).then(|| self.terms.imports.of_runner("describe")).flatten();
@@ -97,16 +100,8 @@ impl Renderer for TestRenderer<'_> {
     fn finish(mut self, file: &mut TestFile, mut tests: Additions) {
         self.insert_set_ups(file, &mut tests);
         self.terms.imports.insert(file);
-        let (wrapping, trailing_in_literals) = (self.terms.style.wrapping, self.terms.style.trailing_in_literals);
-        file.insert_formatted_tests(&tests, |code, margin, level| {
-            Printer {
-                width: wrapping.width,
-                level,
-                trailing: wrapping.trailing.unwrap_or_default(),
-                trailing_in_literals,
-            }
-            .format(code, margin)
-        });
+        let formatting = &self.terms.style.formatting;
+        file.insert_formatted_tests(&tests, |code, margin, level| formatting.printer(level).format(code, margin));
     }
 }
 
@@ -167,7 +162,7 @@ impl<'a> TestRenderer<'a> {
 
     pub fn suite(&self, describe: &str, title: &str) -> Group {
         let head = format!("{describe}({}, {} {{\n", self.terms.style.text(title), self.callback(false, ""));
-        Group { head, tail: format!("}}){}\n", self.terms.style.semicolon) }
+        Group { head, tail: format!("}}){}\n", self.terms.style.formatting.semicolon) }
     }
 
     /// Renders the head of the callback of a test or a suite.
@@ -186,7 +181,7 @@ impl<'a> TestRenderer<'a> {
         let mut body = if row_group.needs_pin_comment() { COMMENTS.line_comment(PIN_COMMENT) } else { String::new() };
         let declared = |this: &Self, head: String, params: &str, body: &str| {
             let head = format!("{head}, {}", this.callback(row_group.waits(), params));
-            block(&head, body, &format!("){}", style.semicolon))
+            block(&head, body, &format!("){}", style.formatting.semicolon))
         };
         if let Some(range) = row_group.range() {
             body += &self.property(row_group, range)?;
@@ -259,8 +254,8 @@ impl<'a> TestRenderer<'a> {
             if plan.subject.is_async { ("await ", "asyncProperty", "async ") } else { ("", "property", "") };
         let head =
             format!("{fc}.{kind}({fc}.{}({ends}), {modifier}({name}) =>", if is_big { "bigInt" } else { "integer" });
-        let property = block(&head, &check, &format!("){}", style.wrapping.trailing.unwrap_or_default()));
-        Ok(format!("{wait}{fc}.assert(\n{}){}\n", indented(&property), style.semicolon))
+        let property = block(&head, &check, &format!("){}", style.formatting.wrapping.trailing.unwrap_or_default()));
+        Ok(format!("{wait}{fc}.assert(\n{}){}\n", indented(&property), style.formatting.semicolon))
     }
 
     /// The rows as an array, and the names of the columns. A pinned result is the last column.

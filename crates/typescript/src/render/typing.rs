@@ -35,7 +35,7 @@ impl TestRenderer<'_> {
     pub fn partial_helper_code(&self) -> Option<String> {
         let name = self.partial_helper.as_ref()?;
         let comment = COMMENTS.line_comment("Passes an object that has only the members which the code uses.");
-        let body = format!("return members as T{}", self.terms.style.semicolon);
+        let body = format!("return members as T{}", self.terms.style.formatting.semicolon);
         Some(comment + &block(&format!("function {name}<T = never>(members: unknown): T"), &body, ""))
     }
 }
@@ -110,7 +110,7 @@ impl Statements<'_, '_> {
     }
 
     fn as_unknown(&self, value: &str) -> String {
-        if self.renderer.terms.style.brackets_casts {
+        if self.renderer.terms.style.formatting.brackets_casts {
             format!("({value} as unknown)")
         } else {
             format!("{value} as unknown")
