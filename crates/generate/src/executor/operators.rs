@@ -178,7 +178,11 @@ impl PathExecutor<'_> {
                 _,
                 [Some(Family::Text), Some(Family::Scalar)] | [Some(Family::Scalar | Family::Text), Some(Family::Text)],
             ) => {
-                operands.iter().for_each(|operand| self.note_usage(operand, super::Usage::Number));
+                // Only an input can change its form, so what is added to any other string has to be a string too.
+                let is_fixed_text = |it: &Value| it.data.text().is_some() && !matches!(it.source, Source::Input(_));
+                let is_joined = op == BinaryOp::Add && operands.iter().any(is_fixed_text);
+                let usage = if is_joined { super::Usage::Text } else { super::Usage::Number };
+                operands.iter().for_each(|operand| self.note_usage(operand, usage));
                 self.fail(node, &operands[0])
             }
             _ => Ok(self.may_fail(node)),

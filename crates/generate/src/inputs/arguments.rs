@@ -125,8 +125,13 @@ impl InputBuilder<'_> {
     /// The type of a parameter. An untyped one accepts anything, unless the variable that holds its function has a
     /// type.
     fn parameter_type(&self, function: FuncKey, param: VarKey) -> Ty {
+        // A fallback that the body assigns, such as an environment variable, does not show what callers pass.
+        let says_nothing = |ty: &Ty| match ty {
+            Ty::Library(_) => self.resolver[param].default.is_none(),
+            _ => *ty == Ty::Unknown,
+        };
         match (self.resolver.var_ty(param), self.resolver.declared_ty(param)) {
-            (Ty::Unknown, None) if !self.is_typed_outside(function) => {
+            (ty, None) if ty.members().iter().all(says_nothing) && !self.is_typed_outside(function) => {
                 self.resolver.primitive(function.file, PrimitiveKind::Any)
             }
             // The declared type could not be resolved, and the type of the default may be too wide.

@@ -131,26 +131,20 @@ pub fn technique(names: Names, function: FuncKey, run: &PathRun, test: &mut Plan
     let description = format!("{}{} {}", description_start(names, function), interaction.method, interaction.path);
     let consumer =
         program.module_root(names.file).file_name()?.to_string_lossy().trim_start_matches('.').to_kebab_case();
-    let provider = provider_name(names, function, &interaction.path);
+    let provider = provider_name(names, function).unwrap_or_else(|| format!("{consumer}-provider"));
     Some(Technique::Contract(Box::new(Interaction { consumer, provider, description, ..interaction })))
 }
 
-/// `stock` for the class `StockClient`. A client without a telling name is named by its file, its folder or its request.
-fn provider_name(names: Names, function: FuncKey, path: &str) -> String {
+/// `stock` for the class `StockClient`. A client without a telling name is named by its file or its folder, and
+/// never by a request, since all its functions belong in one pact.
+fn provider_name(names: Names, function: FuncKey) -> Option<String> {
     let class = names.resolver.owner(function).map(|class| names.resolver[class].name.as_str());
     let file = names.resolver.program.path(names.file);
-    let segments = path.split('/').filter(|segment| segment.len() > 2);
     let telling = |name: &str| {
         let name = name.to_snake_case();
         Some(name.split('_').filter(|word| !CLIENT_WORDS.contains(&word.trim_end_matches('s'))).join("-"))
             .filter(|name| !name.is_empty())
     };
     let folder = file.parent().filter(|&folder| folder != names.resolver.program.module_root(names.file));
-    class
-        .into_iter()
-        .chain([file_stem(file)])
-        .chain(folder.map(file_stem))
-        .chain(segments)
-        .find_map(telling)
-        .unwrap_or("provider".into())
+    class.into_iter().chain([file_stem(file)]).chain(folder.map(file_stem)).find_map(telling)
 }
