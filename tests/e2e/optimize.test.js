@@ -15,12 +15,12 @@ const REST =
   `\n// See issue 12.${check('TestTaxOnceMore', 10)}${check('TestTaxRoundsDown', 11)}` +
   check('TestTaxLater', 12).replace('{\n', '{\n\thandlers := []func(){func() { time.Sleep(200 * time.Millisecond) }}\n\thandlers[0]()\n');
 
-function optimize(t, settings) {
+function optimize(t, settings, tests = HEAD + COPY + REST) {
   const root = temporaryFolder(t);
   const files = {
     'go.mod': 'module example.com/shop\n\ngo 1.21\n',
     'tax.go': 'package shop\n\nfunc Tax(cents int) int {\n\treturn cents / 5\n}\n',
-    'tax_test.go': HEAD + COPY + REST,
+    'tax_test.go': tests,
     'lacuna.toml': settings,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
@@ -44,4 +44,24 @@ test('the sleeping test is the slowest, and only a copy that names no bug is ret
 test('the tests of a mandatory group are kept', (t) => {
   const { report } = optimize(t, '[groups.money]\ntests = ["tax_test.go"]\nmandatory = true\n');
   assert.deepEqual([report.retirements, report.diff], [[], '']);
+});
+
+test('a test is retired if a longer one starts with it, unless it checks something at its end', (t) => {
+  const [first, second] = [20, 25].map((cents) => `\tif Tax(${cents}) != ${cents / 5} {\n\t\tt.Fatal("wrong")\n\t}\n`);
+  const atEnd = '\tcents := 5\n\tdefer func() {\n\t\tif Tax(cents) == 0 {\n\t\t\tt.Error("none")\n\t\t}\n\t}()\n';
+  const bodies = {
+    TestFirst: first,
+    TestSecond: second,
+    TestBoth: first + second,
+    TestBothAndMore: `${first}${second}\tTax(0)\n`,
+    TestAtEnd: atEnd,
+    TestAtEndWithMore: `${atEnd}\tcents = 50\n`,
+  };
+  const tests = Object.entries(bodies).map(([name, body]) => `\nfunc ${name}(t *testing.T) {\n${body}}\n`);
+  const { report } = optimize(t, '', `package shop\n\nimport "testing"\n${tests.join('')}`);
+  const reason = '`TestBothAndMore` starts with all the statements of this test.';
+  assert.deepEqual(
+    report.retirements.map(({ name, message }) => [name, message]),
+    [['TestFirst', reason], ['TestBoth', reason]],
+  );
 });

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use lacuna_analysis::affected::{self, Affected, ChangedFile};
 use lacuna_analysis::audit::{self, Activity, Audit, AuditRequest};
 use lacuna_analysis::outline::{self, Detail, Outline};
+use lacuna_analysis::rules::contained_tests;
 use lacuna_analysis::{fixes, navigate, rules};
 use lacuna_generate::Pact;
 use lacuna_ir::text::Span;
@@ -174,6 +175,11 @@ impl Snapshot {
     /// The test classes of a file that start a container, and take nothing from it.
     pub fn idle_containers(&self, path: &Path) -> Result<Vec<Landmark>> {
         self.query(path, |file| lacuna_analysis::containers::idle(&self.program, file))
+    }
+
+    /// The tests of a file with whose statements a longer test starts.
+    pub fn contained_tests(&self, path: &Path) -> Result<Vec<contained_tests::Contained>> {
+        self.query(path, |file| contained_tests::all(&self.program, &self.index, file))
     }
 
     /// The calls in a file that block their thread for some time.

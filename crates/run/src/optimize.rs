@@ -115,14 +115,23 @@ impl Optimization {
                 let message = "It starts a container, and takes nothing from it.".into();
                 self.containers.push(advice(class.span, &class.name, time(&results), message));
             }
+            let passed = |name: Span| {
+                let test = tests.iter().find(|test| test.name_span.touches(name))?;
+                let own = results_of(test);
+                (!own.is_empty() && own.iter().all(|result| result.verdict == Verdict::Passed)).then_some(test)
+            };
+            let copies = with_code("duplicate-test")
+                .map(|it| (it.span, it.message.split_inclusive("`.").next().unwrap_or_default().into()));
+            let starts = snapshot.contained_tests(path)?.into_iter().filter_map(|it| {
+                Some((it.test, format!("`{}` starts with all the statements of this test.", passed(it.longer)?.name)))
+            });
+            let candidates = starts.chain(copies).filter(|_| !snapshot.configuration().is_mandatory(path));
             let mut cuts = Vec::new();
-            for finding in with_code("duplicate-test").filter(|_| !snapshot.configuration().is_mandatory(path)) {
-                let Some(test) = tests.iter().find(|test| test.name_span.touches(finding.span)) else { continue };
-                let (own, whole) = (results_of(test), with_comments(&file.text, test.extent.cover(test.name_span)));
-                let has_passed = !own.is_empty() && own.iter().all(|result| result.verdict == Verdict::Passed);
-                if let Some(whole) = whole.filter(|&whole| has_passed && !REFERENCE.is_match(file.slice(whole))) {
-                    let message = finding.message.split_inclusive("`.").next().unwrap_or_default().into();
-                    retired.push(advice(test.name_span, &test.name, time(&own), message));
+            for (name, message) in candidates.unique_by(|it| it.0).sorted() {
+                let Some(test) = passed(name) else { continue };
+                let whole = with_comments(&file.text, test.extent.cover(test.name_span));
+                if let Some(whole) = whole.filter(|&whole| !REFERENCE.is_match(file.slice(whole))) {
+                    retired.push(advice(test.name_span, &test.name, time(&results_of(test)), message));
                     cuts.push(whole);
                 }
             }
@@ -139,7 +148,7 @@ impl Optimization {
         match rest.trouble().or_else(|| rest.lost_since(&suite)) {
             Some(trouble) => self
                 .remarks
-                .push(format!("No test is retired in {}, since without the copies {trouble}", show(&build.folder))),
+                .push(format!("No test is retired in {}, since without the candidates {trouble}", show(&build.folder))),
             None => {
                 self.seconds_saved += retired.iter().map(|test| test.seconds).sum::<f64>();
                 self.retirements.append(&mut retired);

@@ -39,6 +39,7 @@ use lacuna_semantic::config::RuleInfo;
 use lacuna_semantic::eval::Evaluator;
 use lacuna_semantic::index::Index;
 use lacuna_semantic::resolve::{Program, Resolver};
+pub use slop::contained_tests;
 
 /// One kind of finding, and the function that looks for it.
 pub struct Rule {

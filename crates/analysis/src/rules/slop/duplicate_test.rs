@@ -34,8 +34,7 @@ pub fn duplicates<'a>(context: &Context<'a>) -> Vec<(&'a TestCase, &'a TestCase)
     // Comparing text is cheap, and rules out nearly all tests.
     let by_text = tests.iter().copied().enumerate().into_group_map_by(|(_, test)| body_text(context, test.body));
     let mut alike = by_text.into_values().filter(|group| group.len() > 1).peekable();
-    let source = &context.resolver.program.source(context.file).text;
-    if alike.peek().is_none() || OWN_NAME.iter().any(|sign| source.contains(sign)) {
+    if alike.peek().is_none() || reads_test_names(context) {
         return Vec::new();
     }
     let shapes = TestShapes::new(context);
@@ -47,12 +46,20 @@ pub fn duplicates<'a>(context: &Context<'a>) -> Vec<(&'a TestCase, &'a TestCase)
     let groups = alike.flat_map(|group| group.into_iter().into_group_map_by(key).into_values());
     let pairs = groups.flat_map(|group| group.into_iter().tuple_windows().collect_vec());
     let repeats = |((before, _), (position, test)): &((usize, &TestCase), (usize, &TestCase))| {
-        let is_ordered =
-            code.scopes(code[test.body].parent).any(|it| test_model::is_ordered(context.resolver, it, context.file));
         // The tests in between may change a shared object, which the same code then finds in another state.
-        !is_ordered && (before + 1 == *position || !uses_lasting_object(context, test))
+        !is_ordered(context, test) && (before + 1 == *position || !uses_lasting_object(context, test))
     };
     pairs.filter(repeats).map(|((_, original), (_, test))| (test, original)).collect()
+}
+
+pub(super) fn reads_test_names(context: &Context) -> bool {
+    let source = &context.resolver.program.source(context.file).text;
+    OWN_NAME.iter().any(|sign| source.contains(sign))
+}
+
+pub(super) fn is_ordered(context: &Context, test: &TestCase) -> bool {
+    let mut scopes = context.code.scopes(context.code[test.body].parent);
+    scopes.any(|scope| test_model::is_ordered(context.resolver, scope, context.file))
 }
 
 /// A function's body without comments and white space.
@@ -67,10 +74,10 @@ fn body_text(context: &Context, function: FuncId) -> String {
 }
 
 /// The text of a test's annotations and options, its place in each scope around it, and its hooks.
-type Surroundings<'a> = (Vec<&'a str>, Vec<(Parent, usize)>, Vec<Vec<FuncKey>>);
+pub(super) type Surroundings<'a> = (Vec<&'a str>, Vec<(Parent, usize)>, Vec<Vec<FuncKey>>);
 
 /// What else decides how a body runs: its annotations, rows and options, its class, and the statements of its suites.
-fn surroundings<'a>(context: &Context<'a>, test: &TestCase) -> Surroundings<'a> {
+pub(super) fn surroundings<'a>(context: &Context<'a>, test: &TestCase) -> Surroundings<'a> {
     let code = context.code;
     let text = |node: NodeId| context.text(context.spans[node]);
     let markers = test_model::markers(context.resolver, context.file, &code[test.body].annotations);
@@ -112,7 +119,7 @@ fn is_step(context: &Context, statement: NodeId) -> bool {
 }
 
 /// Whether a test, or a helper that it calls, uses an object that is not made again for each test.
-fn uses_lasting_object(context: &Context, test: &TestCase) -> bool {
+pub(super) fn uses_lasting_object(context: &Context, test: &TestCase) -> bool {
     let code = context.code;
     let is_lasting = |node: NodeId| {
         let Some(var) = context.variables.at(node).filter(|var| var.file == context.file) else { return false };

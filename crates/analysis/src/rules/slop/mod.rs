@@ -5,6 +5,7 @@
 mod accessor_only;
 mod ambient;
 mod conditional_assertion;
+pub mod contained_tests;
 mod copy_paste;
 mod dependencies;
 mod duplicate_test;
