@@ -22,6 +22,8 @@ function optimize(t, settings, tests = HEAD + COPY + REST) {
     'tax.go': 'package shop\n\nfunc Tax(cents int) int {\n\treturn cents / 5\n}\n',
     'tax_test.go': tests,
     'lacuna.toml': settings,
+    // A script without tests is no suite that was left out.
+    'site.js': 'export function year() {\n  return 1999;\n}\n',
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
   mustRun(['git', 'init', '--quiet'], root);
@@ -34,6 +36,7 @@ test('the sleeping test is the slowest, and only a copy that names no bug is ret
   assert.equal(report.slowest[0].name, 'TestTaxLater');
   assert.match(report.slowest[0].message, /sleeps in line \d+/);
   assert.deepEqual(report.retirements.map(({ name }) => name), ['TestTaxAgain']);
+  assert.deepEqual(report.remarks, []);
   assert.equal(tests(), HEAD + COPY + REST);
 
   writeFileSync(join(root, 'retire.diff'), report.diff);

@@ -56,8 +56,9 @@ pub fn optimize(snapshot: &Snapshot, targets: &[Target], control: &Control, show
     for build in runner::builds(snapshot, targets.iter().map(|target| target.path.clone())) {
         match build {
             Ok(build) => result.add(snapshot, &build, control, show)?,
-            Err(Unrunnable { folder, reason, .. }) => {
-                result.remarks.push(format!("{} was not run: {reason}", show(&folder)))
+            Err(Unrunnable { folder, files, reason }) => {
+                let has_tests = files.iter().any(|path| snapshot.role(path) == Some(Role::Test));
+                result.remarks.extend(has_tests.then(|| format!("{} was not run: {reason}", show(&folder))));
             }
         }
     }
