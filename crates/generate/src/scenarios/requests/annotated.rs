@@ -103,8 +103,9 @@ impl AnnotatedRoute {
         if let Some(text) = content.data.text() {
             return Some((status, Some(("text", exact_text(text)))));
         }
-        // A reactive framework joins a stream of strings into one text.
-        let has_texts = content.data.items().iter().flatten().any(|item| item.data.family() == Some(Family::Text));
+        // A reactive framework joins a stream of strings into one text, so an empty stream is no empty array.
+        let is_text = |item: &Value| item.data.family() == Some(Family::Text);
+        let has_texts = content.data.items().is_some_and(|items| self.returns_strings || items.iter().any(is_text));
         if has_texts && self.kit.harness == Harness::ReactiveController {
             return None;
         }

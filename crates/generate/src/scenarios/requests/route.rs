@@ -23,7 +23,19 @@ pub struct AnnotatedRoute {
     pub has_result: bool,
     /// The handler returns the library's class for a status together with a body.
     pub returns_response: bool,
+    /// The result's type has strings as its elements, at any depth.
+    pub returns_strings: bool,
     pub is_requested: bool,
+}
+
+fn has_string_elements(ty: &Ty) -> bool {
+    let is_of_strings =
+        |element: &Ty| element.core().kind() == Some(PrimitiveKind::Text) || has_string_elements(element);
+    match ty.core() {
+        Ty::List(element) => is_of_strings(&element),
+        Ty::Foreign(_, args) => args.iter().any(is_of_strings),
+        _ => false,
+    }
 }
 
 pub struct Parameter {
@@ -92,6 +104,7 @@ impl AnnotatedRoute {
             neighbours,
             has_result: result.kind() != Some(PrimitiveKind::Void) && names.describe(&result) != "Void",
             returns_response: matches!(result, Ty::Foreign(path, _) if simple_name(path) == serving.response_class),
+            returns_strings: has_string_elements(&result),
             is_requested: endpoint.is_requested,
         };
         // Any name of a view shows whether the framework's response can be known at all.
