@@ -65,10 +65,14 @@ impl Subject<'_> {
         for operands in branch_inputs.chunk_by_mut(|first, second| first.at == second.at) {
             operands.sort_by_key(|input| !input.tries.is_empty() && is_referred_to(&run.trace, input.slot));
         }
-        for (rank, input) in branch_inputs.into_iter().enumerate() {
+        for (rank, input) in branch_inputs.iter().enumerate() {
             let (slot, at) = (input.slot, input.at);
             let is_aimed = input.in_subject;
-            changes.extend(input.tries.iter().map(|choice| Change { slot, choice: choice.clone(), at, is_aimed }));
+            // In `amount % 50 != 0`, the multiple that the remainder suggests shows more than zero does, so it goes first.
+            let operand =
+                branch_inputs.get(rank + 1).filter(|it| it.slot == slot && !it.is_derived && input.is_derived);
+            let tries = operand.filter(|_| input.tries.is_empty()).map_or(&input.tries, |operand| &operand.tries);
+            changes.extend(tries.iter().map(|choice| Change { slot, choice: choice.clone(), at, is_aimed }));
             if let Some(pick) = values.picks.get(&slot) {
                 let is_aimed = is_aimed
                     && match pick.picked {

@@ -14,7 +14,7 @@
 
 use std::collections::BTreeSet;
 
-use lacuna_ir::{Obstacle, Reason};
+use lacuna_ir::{NodeKey, Obstacle, Reason};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attempt::{Attempt, Subject};
@@ -69,6 +69,7 @@ pub fn search(subject: &Subject) -> (Vec<Candidate>, Option<Reason>) {
     let mut search = Search { subject, candidates, covered, obstacle, point_sets, deeper };
     search.change_single_inputs();
     search.combine_changes();
+    search.move_failure_to_limit();
     (search.candidates, search.obstacle.map(|(_, reason)| reason))
 }
 
@@ -148,6 +149,32 @@ impl Search<'_> {
                 }
                 tried.push(choices);
             }
+        }
+    }
+
+    /// If the typical inputs are past a limit and fail, uses the first value past it. Only that value shows where the
+    /// limit is.
+    fn move_failure_to_limit(&mut self) {
+        let subject = self.subject;
+        let is_typical_failure = |it: &&mut Candidate| it.choices.is_empty() && !it.succeeds;
+        let Some(failure) = self.candidates.first_mut().filter(is_typical_failure) else { return };
+        let decision = |point: &Point| if let Point::Decision(node, _) = *point { Some(node) } else { None };
+        let last = failure.points.iter().rev().find_map(decision);
+        let Some(guard) = last.filter(|&guard| self.covered.contains_key(&Point::Limit(guard))) else { return };
+        let is_in_guard = |operand: NodeKey| {
+            subject.names.resolver.code(operand.file).ancestors(operand.id).any(|node| operand.to(node) == guard)
+        };
+        let typical = subject.attempt(&failure.choices, failure.fills.clone(), false);
+        let beside = typical
+            .changes
+            .iter()
+            .filter(|it| it.at.is_some_and(is_in_guard) && matches!(it.choice, Choice::Integer(_)));
+        let fails_alike = |choices: &Choices| {
+            let attempt = subject.attempt(choices, failure.fills.clone(), false);
+            attempt.succeeds == Ok(false) && subject.own_points(&attempt.points) == failure.points
+        };
+        if let Some(choices) = beside.filter_map(|it| changed(&Choices::new(), &typical, it)).find(fails_alike) {
+            failure.choices = choices;
         }
     }
 
