@@ -59,21 +59,21 @@ impl Formatting {
     pub fn of(files: &dyn Files, path: &Path, packages: &[Value], samples: &[&SourceFile]) -> Self {
         let manifests = manifests_above(files.layout(), path);
         let has = |name| packages.iter().any(|package| depends_on(package, name));
+        let setting =
+            |pattern: &Regex| manifests.iter().find_map(|(_, text)| Some(pattern.captures(text)?.get(1)?.as_str()));
         let format = Format::of(files, path, samples, "  ");
         let set_width = manifests.iter().find_map(|(_, text)| WIDTH_SETTING.captures(text)?[1].parse().ok());
         // A shared ESLint configuration may bring Prettier, which then shows only in a script.
         let runs_prettier = packages.iter().any(|package| package["scripts"].to_string().contains("prettier "));
         let usual_width =
             if has("prettier") || runs_prettier || has("@biomejs/biome") { PRETTIER_WIDTH } else { DEFAULT_WIDTH };
-        let set_commas = manifests.iter().find_map(|(_, text)| Some(COMMA_SETTING.captures(text)?.get(1)?.as_str()));
+        let set_commas = setting(&COMMA_SETTING);
         // Prettier's default was `es5` until version 3.
         let version = packages.iter().find_map(|package| package["devDependencies"]["prettier"].as_str());
         let major = version.and_then(|version| version.chars().find(char::is_ascii_digit));
         let set_commas =
             set_commas.or(major.and_then(|major| (major > '1').then_some(if major == '2' { "es5" } else { "all" })));
         let set_commas = set_commas.or((runs_prettier && major.is_none()).then_some("all"));
-        let setting =
-            |pattern: &Regex| manifests.iter().find_map(|(_, text)| Some(pattern.captures(text)?.get(1)?.as_str()));
         let set_quote =
             setting(&QUOTE_SETTING).map(|quote| if matches!(quote, "true" | "single") { '\'' } else { '"' });
         let ends_statements = setting(&SEMICOLON_SETTING).map(|semi| semi == "true");

@@ -23,6 +23,7 @@ pub struct Contained {
     pub longer: Span,
 }
 
+/// The contained tests of a file, in no particular order.
 pub fn all(program: &Program, index: &Index, file: FileId) -> Vec<Contained> {
     let resolver = Resolver::new(program);
     let evaluator = Evaluator::new(&resolver);
@@ -50,7 +51,6 @@ pub fn all(program: &Program, index: &Index, file: FileId) -> Vec<Contained> {
             }
         }
     }
-    found.sort_by_key(|it| it.test);
     found
 }
 
