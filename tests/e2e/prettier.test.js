@@ -46,7 +46,7 @@ for (const settings of SETTINGS) {
 
     mustRun([lacuna, 'generate', '.', '--kind', 'page,architecture'], root);
 
-    for (const path of ['e2e/pages.spec.ts', 'src/architecture.test.tsx']) {
+    for (const path of ['e2e/pages.spec.ts', 'src/architecture.test.ts']) {
       const text = readFileSync(join(root, path), 'utf8');
       assert.equal(text, await formatted(path, text));
     }

@@ -18,7 +18,7 @@ pub fn test(files: &dyn Files, source: &SourceFile, architecture: &Architecture)
         );
     };
     let unwritable = |reason| Obstacle::Unwritable.because(reason);
-    let beside = placement::named_file(files, source, "architecture", &[]).map_err(unwritable)?;
+    let beside = placement::file_for_node(files, source, "architecture").map_err(unwritable)?;
     let style = Style::of(files, source, &beside).map_err(unwritable)?;
     // A test beside its source goes above all components.
     let base = profile.root.join(architecture.base.join("/"));

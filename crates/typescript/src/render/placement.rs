@@ -56,6 +56,23 @@ fn started_function(source: &SourceFile) -> Option<Sym> {
 
 /// The test file that a module named `stem` in the folder of `source` would have.
 pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[Named]) -> Result<PathBuf, String> {
+    let own = extension(&source.path);
+    file_with_ending(files, source, stem, needed, [own, own.trim_end_matches('x')])
+}
+
+/// The file for tests that need Node.js and no JSX. A project may run its `.tsx` tests in a browser.
+pub fn file_for_node(files: &dyn Files, source: &SourceFile, stem: &str) -> Result<PathBuf, String> {
+    let own = extension(&source.path);
+    file_with_ending(files, source, stem, &[], [own.trim_end_matches('x'), own])
+}
+
+fn file_with_ending(
+    files: &dyn Files,
+    source: &SourceFile,
+    stem: &str,
+    needed: &[Named],
+    endings: [&str; 2],
+) -> Result<PathBuf, String> {
     let tests = nearest_tests(files, source, &source.path);
     let runner = Runner::of(files, source, &tests)?;
     let selection = Selection::of(files, runner, &source.path);
@@ -90,7 +107,6 @@ pub fn named_file(files: &dyn Files, source: &SourceFile, stem: &str, needed: &[
         .chain(neighbours.iter().map(|test| folder_of(&test.path).to_owned()))
         .chain([root.join("test")]);
     let marks = neighbours.iter().map(|test| split_mark(&test.path).1).chain([".test", ".spec"]).unique().collect_vec();
-    let endings = [extension(&source.path), extension(&source.path).trim_end_matches('x')];
     let takes_any_name = |folder: &Path| {
         folder.ends_with("__tests__") || !runner.is_like_jest() && folder.starts_with(root.join("test"))
     };
